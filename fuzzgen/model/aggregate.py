@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzgen.model.catalog import MIN
+from fuzzgen.model.catalog import MAX, MIN
 from fuzzgen.model.lobes import lobes, support
 from fuzzgen.model.logarithms import Floats
 from fuzzgen.model.shapes import Shape
@@ -68,73 +68,105 @@ class Aggregate:
     def imply(self, level: Floats, log_grade: Floats) -> Floats:
         return np.minimum(level, log_grade) if self.output.implication == MIN else level + log_grade
 
-    def log_grade(self, rows: Rows, places: Floats) -> Floats:
-        """The set of each given row at the matching place."""
-        grades = {shape: shape.log_grade(places) for shape in dict.fromkeys(self.shapes)}
-        join = self.output.joins_sets_by
-        total = np.full(len(rows), -np.inf)
+    def log_grade(self, rows: Rows, places: Floats, which: Rows | None = None) -> Floats:
+        """The set of each given row at the matching places, along their last axis.
+
+        `which` picks those from fewer places.
+        """
+        join, grades = self.output.joins_sets_by, dict[Shape, Floats]()
+        total = np.full((*places.shape[:-1], len(rows)), -np.inf)
         for shape, levels in zip(self.shapes, self.levels, strict=True):
             level = levels[rows]
-            live = np.flatnonzero(level > -np.inf)
-            total[live] = join.log_apply(total[live], self.imply(level[live], grades[shape][live]))
+            if not len(live := np.flatnonzero(level > -np.inf)):
+                continue
+            if (grade := grades.get(shape)) is None:
+                grade = shape.log_grade(places)
+                grade = grades[shape] = grade if which is None else grade.take(which, axis=-1)
+            if join == MAX:
+                np.maximum(total, self.imply(level, grade), out=total)
+            else:
+                implied = self.imply(level[live], grade.take(live, axis=-1))
+                total[..., live] = join.log_apply(total.take(live, axis=-1), implied)
         return total
 
     def sampled(self, count: int) -> tuple[Floats, Floats]:
         """Evenly spaced places, and the scaled set at each: [row, place]."""
         places = np.linspace(self.output.low, self.output.high, count)
         rows = np.arange(self.levels.shape[1])
-        levels = self.log_grade(np.repeat(rows, count), np.tile(places, len(rows)))
-        return places, np.exp(levels.reshape(len(rows), count) - self.scale[:, None])
+        levels = self.log_grade(rows, places[:, None], 0 * rows)
+        return places, np.exp(levels - self.scale).T
 
-    def panels(self, tolerance: float, faintest: Floats | None = None) -> Panels:
+    def panels(
+        self, tolerance: float, faintest: Floats | None = None, *, above: Floats | None = None
+    ) -> Panels:
         """Halve each span until the scaled set is smooth on every piece. Places run from 0 to 1.
 
-        With `faintest`, each row's set keeps its relative precision down to that height.
+        With `faintest`, each row's set keeps its relative precision down to that height. With
+        `above`, the pieces that stay below that height are left out.
         """
-        output, parts = self.output, []
-        faintest = np.ones(self.levels.shape[1]) if faintest is None else faintest
+        output, count, parts = self.output, self.levels.shape[1], []
+        faintest = np.ones(count) if faintest is None else faintest
         supports = [support(shape, output.low, output.high) for shape in self.shapes]
+        alike: dict[tuple[int, ...], list[tuple[float, float]]] = {}
         for start, end in spans(output, self.shapes):
-            over = [
-                k for k, ends in enumerate(supports) if ends and ends[0] < end > start < ends[1]
-            ]
-            parts += self.only(over)._split(start, end, self.scale, tolerance, faintest)
+            over = (k for k, s in enumerate(supports) if s and s[0] < end and start < s[1])
+            alike.setdefault(tuple(over), []).append((start, end))
+        for shapes, ends in alike.items():
+            sets = self.only(list(shapes))
+            parts += sets._split(np.array(ends), self.scale, tolerance, faintest, above)
         row, left, width, *heights = np.concatenate([np.empty((6, 0)), *parts], axis=1)
-        order = np.lexsort((left, row))
-        left, width = (left[order] - output.low) / output.span, width[order] / output.span
-        return Panels(row[order].astype(np.intp), left, width, np.array(heights)[:, order])
+        left, width = (left - output.low) / output.span, width / output.span
+        # Two sorts, as that of short integers takes linear time.
+        order = np.argsort(left)
+        order = order[np.argsort(row.astype(np.min_scalar_type(count))[order], kind="stable")]
+        return Panels(
+            row[order].astype(np.intp), left[order], width[order], np.array(heights)[:, order]
+        )
 
     def _split(
-        self, start: float, end: float, scale: Floats, tolerance: float, faintest: Floats
+        self, ends: Floats, scale: Floats, tolerance: float, faintest: Floats, above: Floats | None
     ) -> list[Floats]:
+        """`ends` has a row for each span. Pieces are numbered through all of them."""
+        starts, widths = ends[:, 0], ends[:, 1] - ends[:, 0]
         # Ends are read just inside, so that a vertical edge shows its own side.
-        inset = max(1e-13 * (end - start), 2 * float(np.spacing(max(abs(start), abs(end)))))
+        inset = np.maximum(1e-13 * widths, 2 * np.spacing(np.abs(ends).max(axis=1)))
+        first, last = starts + inset, ends[:, 1] - inset
 
-        def height(rows: Rows, places: Floats) -> Floats:
-            inside = np.clip(places, start + inset, end - inset)
-            return np.exp(self.log_grade(rows, inside) - scale[rows])
+        def height(rows: Rows, pieces: Rows, depth: int, shares: list[float]) -> Floats:
+            """[share of the way through, piece]. Places that rows have in common are read once."""
+            count = len(ends) << depth
+            read, which = (np.arange(count), pieces) if count < len(rows) else (pieces, None)
+            span, piece = read >> depth, read & (1 << depth) - 1
+            along = (piece + np.array(shares)[:, None]) / (1 << depth)
+            places = np.clip(starts[span] + widths[span] * along, first[span], last[span])
+            return np.exp(self.log_grade(rows, places, which) - scale[rows])
 
-        rows = np.flatnonzero((self.levels > -np.inf).any(axis=0))
-        left, width = np.full(len(rows), start), end - start
-        f0, f2, f4 = (height(rows, left + width * t) for t in (0.0, 0.5, 1.0))
+        live = np.flatnonzero((self.levels > -np.inf).any(axis=0))
+        rows, pieces = np.repeat(live, len(ends)), np.tile(np.arange(len(ends)), len(live))
+        f0, f2, f4 = height(rows, pieces, 0, [0, 0.5, 1])
         straight = all(shape.straight for shape in self.shapes)
         done = []
         for depth in range(_DEEPEST_SPLIT + 1):
             if not len(rows):
                 break
-            width /= 2
-            f1, f3 = height(rows, left + width / 2), height(rows, left + width * 1.5)
+            width = widths[pieces >> depth] / (2 << depth)
+            f1, f3 = height(rows, pieces, depth, [0.25, 0.75])
             bend = np.abs(f0 - 4 * f1 + 6 * f2 - 4 * f3 + f4) + np.abs(f0 - 2 * f1 + 2 * f3 - f4)
             size = np.clip(np.maximum(f1, f3), faintest[rows], 1.0)
             smooth = bend * width <= tolerance * self.output.span * size
             smooth &= straight or depth > 0
             smooth |= depth == _DEEPEST_SPLIT
-            widths = np.full(len(rows), width)
-            halves = np.hstack(
-                [[rows, left, widths, f0, f1, f2], [rows, left + width, widths, f2, f3, f4]]
-            )
-            settled = np.tile(smooth, 2)
-            done.append(halves[:, settled])
-            row_numbers, left, _, f0, f2, f4 = halves[:, ~settled]
-            rows = row_numbers.astype(np.intp)
+            rough = ~smooth
+            heights = np.array([f0, f1, f2, f3, f4])
+            if above is not None and depth > 0:
+                # Between its samples, a set rises by no more than they differ.
+                counts = heights.max(axis=0) + np.ptp(heights, axis=0) >= above[rows]
+                smooth, rough = smooth & counts, rough & counts
+            settled, kept, width = heights[:, smooth], pieces[smooth], width[smooth]
+            left = starts[kept >> depth] + 2 * width * (kept & (1 << depth) - 1)
+            done.append(np.vstack([rows[smooth], left, width, settled[:3]]))
+            done.append(np.vstack([rows[smooth], left + width, width, settled[2:]]))
+            f0, f2, f4 = np.hstack([heights[:3, rough], heights[2:, rough]])
+            rows, pieces = np.tile(rows[rough], 2), 2 * pieces[rough]
+            pieces = np.append(pieces, pieces + 1)
         return done

@@ -13,7 +13,8 @@ _HALVINGS = 44
 
 
 def _mirrored(panels: Panels) -> Panels:
-    order = np.lexsort((-panels.left, panels.row))
+    ends = np.searchsorted(panels.row, np.arange(panels.row.max(initial=0) + 2))
+    order = (ends[:-1] + ends[1:] - 1)[panels.row] - np.arange(len(panels.row))
     left, heights = 1 - panels.left - panels.width, panels.heights[::-1]
     return Panels(panels.row[order], left[order], panels.width[order], heights[:, order])
 
@@ -85,9 +86,9 @@ def band(lower: Aggregate, upper: Aggregate) -> Weighted:
     output = upper.output
     if output.samples is not None:
         places = np.linspace(output.low, output.high, output.samples)
-        places, rows = np.meshgrid(places, np.arange(upper.levels.shape[1]), indexing="ij")
-        levels = (sets.log_grade(rows.ravel(), places.ravel()) for sets in (lower, upper))
-        return Masses(places, *(level.reshape(places.shape) for level in levels))
+        rows = np.arange(upper.levels.shape[1])
+        levels = (sets.log_grade(rows, places[:, None], 0 * rows) for sets in (lower, upper))
+        return Masses(np.repeat(places[:, None], len(rows), axis=1), *levels)
     top = lower.levels.max(axis=0, initial=-np.inf)
     ratio = np.exp(top - upper.scale)
     panels = lower.panels(_TOLERANCE), upper.panels(_TOLERANCE, ratio)

@@ -14,6 +14,8 @@ from fuzzgen.model.variables import Defuzzifier, Output
 
 _EXACT_TIE = 1e-11
 _PEAK_TOLERANCE = 1e-12
+# Samples that give a first idea of a top, below which a set need not be followed.
+_SCOUTS = 129
 # Isolated peaks get this width, as a share of the range, so that they have a mean.
 _PEAK_WIDTH = 1e-12
 # Peaks that fall on one of this many places are the same peak.
@@ -101,7 +103,8 @@ def _panel_tops(sets: Aggregate, tie: float) -> tuple[Rows, Floats, Floats]:
     """Flat panels at the top or, in a row with none, the highest points."""
     output, count = sets.output, sets.levels.shape[1]
     # The edge of a near tie need not be found as sharply as a peak.
-    panels = sets.panels(max(_PEAK_TOLERANCE, (tie / 50) ** 2))
+    reached = sets.sampled(_SCOUTS)[1].max(axis=1) * (1 - 2 * tie)
+    panels = sets.panels(max(_PEAK_TOLERANCE, (tie / 50) ** 2), above=reached)
     places = output.low + output.span * (panels.left + panels.width * np.array([[0], [0.5], [1]]))
     # Terms of zero width lie in no panel.
     hills = (lobe for _, lobe in output_lobes(output, sets.shapes))

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
+from functools import cached_property
 from itertools import pairwise
 from typing import ClassVar
 
@@ -73,12 +74,18 @@ class Polyline(Shape):
     def knots(self) -> tuple[float, ...]:
         return tuple(place for place, _ in self.vertices)
 
+    @cached_property
+    def _arrays(self) -> tuple[Floats, Floats, Floats]:
+        """The vertices' places and grades, and the places of the vertical edges."""
+        places, grades = np.array(self.vertices, dtype=np.float64).T.copy()
+        return places, grades, np.unique(places[1:][places[1:] == places[:-1]])
+
     def __call__(self, x: ArrayLike) -> Floats:
         x = np.asarray(x, dtype=np.float64)
-        places, grades = np.array(self.vertices, dtype=np.float64).T
+        places, grades, edges = self._arrays
         # Rounding can leave a grade a hair below zero just inside a foot.
         grade = np.clip(np.interp(x, places, grades), 0.0, 1.0)
-        for place in np.unique(places[1:][places[1:] == places[:-1]]):
+        for place in edges:
             grade = np.where(x == place, grades[places == place].max(), grade)
         return np.asarray(grade, dtype=np.float64)
 
