@@ -17,7 +17,8 @@ from fuzzgen.program import Integers, Program, run
 
 Flags = NDArray[np.bool_]
 
-_SUSPECTS_AT_ONCE = 64
+# Few at first, since the worst row of a program that fails seldom has an excuse.
+_SUSPECTS_AT_ONCE = 8
 _HALVINGS = 10
 
 
@@ -128,7 +129,7 @@ class Judge:
         suspects, size = np.flatnonzero(ratios > limit), _SUSPECTS_AT_ONCE
         suspects = suspects[np.argsort(-ratios[suspects], kind="stable")]
         while len(suspects):
-            rows, suspects, size = suspects[:size], suspects[size:], size * 8
+            rows, suspects, size = suspects[:size], suspects[size:], size * 32
             low, high = self._tied_values(truth[rows], limit)
             inside = ((low <= values[rows]) & (values[rows] <= high)).all(axis=1)
             excused[rows] = inside & (fired[rows] == truth.fired[rows])

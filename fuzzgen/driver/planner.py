@@ -1,6 +1,8 @@
 """Choosing the cheapest program that meets the tolerance."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -68,14 +70,16 @@ class Planner:
         self.screen = judge.truth(np.vstack([weak, codes]))
         self.typical = probes.uniform(200)
         self._candidates: dict[Plan, Candidate | None] = {}
-        self._screened: dict[Plan, bool] = {}
+        self._screened: dict[Plan, int | None] = {}
+        """How many rows of the screen a plan has passed; None once it has failed."""
         self._nearest: Search | None = None
         self._obstacle = ""
         # Maxima that are found node by node err in rare spikes, of which a search sees few.
         spiky = any(
             o.defuzzifier.seeks_maxima and not has_closed_form(system, o) for o in system.outputs
         )
-        self._caution = 0.6 if spiky and not self.exhaustive else 1.0
+        self._cautions = (0.6, 1.0) if spiky and not self.exhaustive else (1.0,)
+        self._caution = self._cautions[0]
 
     def _candidate(self, plan: Plan) -> Candidate | None:
         if plan not in self._candidates:
@@ -94,13 +98,15 @@ class Planner:
             self._nearest = search
 
     def _passes(self, candidate: Candidate) -> bool:
-        if candidate.plan not in self._screened:
+        plan, rows = candidate.plan, len(self.screen.codes)
+        passed = self._screened.get(plan, 0)
+        if passed is not None and passed < rows:
             search = Search(self.judge, candidate.program, _SCREENING_LIMIT * self._caution)
-            search.try_truth(self.screen)
-            self._screened[candidate.plan] = search.passes
+            search.try_truth(self.screen[passed:])
+            self._screened[plan] = rows if search.passes else None
             if not search.passes:
                 self._remember(search)
-        return self._screened[candidate.plan]
+        return self._screened[plan] is not None
 
     def _starts(self) -> list[Candidate]:
         judge, options = self.judge, self.options
@@ -119,7 +125,11 @@ class Planner:
         )
         if len(self.system.rules) > _MANY_RULES:
             plans = (plan for plan in plans if plan.method is not Method.GENERAL)
-        return sorted(filter(None, map(self._candidate, plans)), key=lambda found: found.score)
+        # Where no rule can be addressed, two methods give one program.
+        distinct: dict[Cost, Candidate] = {}
+        for found in filter(None, map(self._candidate, plans)):
+            distinct.setdefault(found.cost, found)
+        return sorted(distinct.values(), key=lambda found: found.score)
 
     def _cheapest(self) -> Candidate | None:
         """Climb each way's ladder until it passes, or costs more than one that has."""
@@ -159,31 +169,36 @@ class Planner:
                     stride = int(stride > 1)
         return best
 
+    @cached_property
+    def _fresh(self) -> Truth:
+        return self.judge.truth(self.probes.mixed(self.rows * _SEARCH_FACTOR))
+
+    def _search(self, program: Program) -> Search:
+        if self.exhaustive:
+            search = Search(self.judge, program, 1.0)
+            search.everywhere(self.probes)
+        else:
+            search = Search(self.judge, program, SAMPLED_LIMIT * self._caution)
+            search.sample(self.probes, self.screen + self._fresh, self.rows * _SEARCH_FACTOR // 2)
+        return search
+
+    def _winners(self) -> Iterator[Candidate]:
+        """The best by the screen as it grows, under each margin in turn."""
+        for caution in self._cautions:
+            self._caution, self._screened = caution, {}
+            for attempt in range(_MOST_SEARCHES):
+                if (best := self._cheapest()) is None:
+                    break
+                # Where screening misleads again and again, trimming to fit it does harm.
+                yield self._descend(best) if attempt < _MOST_TRIMMED else best
+
     def choose(self) -> tuple[Candidate, Accuracy]:
-        fresh: Truth | None = None
-        for attempt in range(_MOST_SEARCHES):
-            if (best := self._cheapest()) is None:
-                break
-            # Where screening misleads again and again, trimming to fit it does harm.
-            best = self._descend(best) if attempt < _MOST_TRIMMED else best
-            search = Search(
-                self.judge, best.program, 1.0 if self.exhaustive else SAMPLED_LIMIT * self._caution
-            )
-            if self.exhaustive:
-                search.everywhere(self.probes)
-            else:
-                count = self.rows * _SEARCH_FACTOR
-                fresh = fresh or self.judge.truth(self.probes.mixed(count))
-                search.sample(self.probes, self.screen + fresh, count // 2)
-            if search.passes:
+        for best in self._winners():
+            if (search := self._search(best.program)).passes:
                 return best, search.accuracy(exhaustive=self.exhaustive)
             self._remember(search)
             for row in filter(None, search.rows):
                 self.screen += row
-            self._screened = {plan: False for plan, passed in self._screened.items() if not passed}
-        if self._caution < 1:
-            self._caution, self._screened = 1.0, {}
-            return self.choose()
         raise ToleranceError(self._refusal())
 
     def _refusal(self) -> str:
