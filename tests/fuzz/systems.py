@@ -3,10 +3,13 @@
 from dataclasses import fields, replace
 from itertools import product
 
+from hypothesis import HealthCheck, Phase, assume, given, seed
+from hypothesis import settings as configured
 from hypothesis import strategies as st
 
 from fuzzgen import model as m
 from fuzzgen.model.catalog import SHAPES
+from fuzzgen.model.curves import FormulaShape
 from fuzzgen.model.settings import settings
 
 RANGES = [(0, 1), (-1, 2), (0, 255), (-40, 165), (3, 1e-6), (1e6, 10), (-1e6, 2e6), (0, 1e-6)]
@@ -23,7 +26,7 @@ HEDGES = [
     (m.Contrast(2),),
     (m.Power(2), m.Not()),
 ]
-CURVED = [kind for kind in SHAPES if kind not in ("triangle", "trapezoid", "singleton")]
+UNUSUAL = [kind for kind in (*SHAPES, "function") if kind not in ("triangle", "trapezoid")]
 
 
 def chance(draw, one_in):
@@ -46,6 +49,10 @@ def shape(draw, kind, low, span):
     slope = one_of(draw, [-2, 2]) / width
     if kind == "points":
         return m.Points(tuple((place, share(draw)) for place in places))
+    if kind == "function":
+        scaled = m.Linear((("x", 1 / width),), -centre / width)
+        bent = m.Call(one_of(draw, ["cos", "tanh", "atan", "abs"]), (scaled,))
+        return FormulaShape(m.Call("+", (m.Number(0.1), m.Call("*", (m.Number(0.7), bent)))))
     parameters = {
         "gaussian": [centre, width],
         "gaussian2": [places[1], width, places[2], width / 2],
@@ -74,7 +81,7 @@ def terms(draw, low, span, *, uncertain, spikes=False):
     kinds = {
         "straight": ["triangle", "trapezoid"] + ["singleton"] * spikes,
         "gaussian": ["gaussian"],
-        "any": CURVED,
+        "any": [kind for kind in UNUSUAL if kind != "singleton" or spikes],
     }
     found = []
     for k in range(count):
@@ -85,7 +92,8 @@ def terms(draw, low, span, *, uncertain, spikes=False):
         footprint = None
         if uncertain:
             lag = share(draw, 0, 0.4) * (meaning.kind in ("triangle", "trapezoid", "gaussian"))
-            footprint = m.Footprint(share(draw, 0.5, 1), (lag, lag), apex=share(draw))
+            lags = lag, lag * one_of(draw, [1, 1, 0.5])
+            footprint = m.Footprint(share(draw, 0.5, 1), lags, apex=share(draw))
         height = share(draw, 0.3, 1) if chance(draw, 10) else 1.0
         found.append(m.Term(f"t{k}", meaning, height, footprint))
     return tuple(found)
@@ -110,8 +118,22 @@ def formula(draw, inputs, low, span):
     return m.Call("+", (m.Number(constant), m.Call("*", (m.Number(span / 4), mixed))))
 
 
-def output(draw, name, inputs, order):
+def conjunction(draw):
+    usual = ["min", "product"]
+    return m.parse_conjunction(one_of(draw, PARAMETRIC if chance(draw, 3) else usual))
+
+
+def argument(draw, name, order):
+    if chance(draw, 16):
+        labels = ("a", "b", "c")
+        found = tuple(m.Term(label, m.Singleton(k)) for k, label in enumerate(labels))
+        return m.Input(name, 0, 2, found, categories=labels)
     low, span = one_of(draw, RANGES)
+    return m.Input(name, low, low + span, terms(draw, low, span, uncertain=order > 1))
+
+
+def output(draw, name, inputs, order, ranges=RANGES):
+    low, span = one_of(draw, ranges)
     ways = ["weighted_average", "centroid", "weighted_average", "center_of_sets"]
     way = m.Defuzzifier(one_of(draw, ways if order > 1 else [*ways, *m.Defuzzifier]))
     options = {"defuzzifier": way, "reducer": one_of(draw, m.Reducer), "saturate": chance(draw, 5)}
@@ -133,7 +155,8 @@ def output(draw, name, inputs, order):
         options["implication"] = one_of(draw, [m.MIN, m.MIN, m.PRODUCT])
         # The maxima of sets that add up are slow to find, so they are drawn seldom.
         usual = [m.MAX] * (40 if way.seeks_maxima else 6)
-        options["aggregation"] = one_of(draw, [*usual, m.SUM, m.PROBOR, m.BOUNDED_SUM])
+        options["aggregation"] = one_of(draw, [*usual, m.SUM, m.PROBOR, m.BOUNDED_SUM, None])
+        options["aggregation"] = options["aggregation"] or m.Disjunction(conjunction(draw))
         options["samples"] = one_of(draw, [None] * 5 + [21])
     return m.Output(name, low, low + span, tuple(found), **options)
 
@@ -158,7 +181,7 @@ def block(draw, inputs, outputs, order):
 
     def conclusion(output):
         negated = not output.defuzzifier.weighs_values and chance(draw, 16)
-        hedges = (m.Power(2),) * chance(draw, 24)
+        hedges = (m.Power(one_of(draw, [2, 0.5])),) * chance(draw, 24)
         return m.Conclusion(output.name, one_of(draw, output.terms).name, negated, hedges)
 
     weighted = chance(draw, 4)
@@ -166,21 +189,20 @@ def block(draw, inputs, outputs, order):
         m.Rule(c, tuple(map(conclusion, outputs)), share(draw) if weighted else 1.0)
         for c in conditions
     ]
-    names = [["min", "product"], PARAMETRIC]
-    both, either = (m.parse_conjunction(one_of(draw, names[chance(draw, 3)])) for _ in range(2))
-    return m.RuleBlock(tuple(rules), both, m.Disjunction(either))
+    return m.RuleBlock(tuple(rules), conjunction(draw), m.Disjunction(conjunction(draw)))
 
 
 @st.composite
 def systems(draw):
     order = one_of(draw, [1] * 9 + [2, 2, 3])
-    inputs = []
-    for k in range(one_of(draw, [2, 1, 2, 3])):
-        low, span = one_of(draw, RANGES)
-        inputs.append(
-            m.Input(f"x{k}", low, low + span, terms(draw, low, span, uncertain=order > 1))
-        )
+    inputs = [argument(draw, f"x{k}", order) for k in range(one_of(draw, [2, 1, 2, 3, 2, 4]))]
     outputs = [output(draw, f"y{k}", inputs, order) for k in range(1 + chance(draw, 8))]
+    decisions = ()
+    if chance(draw, 16):
+        labels = ("a", "b", "c")[: one_of(draw, [2, 3])]
+        scores = (output(draw, label, inputs, order, RANGES[:1]) for label in labels)
+        outputs = [replace(score, hidden=True) for score in scores]
+        decisions = (m.Decision("class", labels, labels),)
     blocks = [block(draw, inputs, outputs, order)]
     if chance(draw, 12):
         first = outputs[0]
@@ -188,28 +210,14 @@ def systems(draw):
         inputs.append(m.Input("fed", first.low, first.high, fed, source=first.name))
         outputs.append(output(draw, "z", inputs[:1], order))
         blocks.append(block(draw, [inputs[0], inputs[-1]], outputs[-1:], order))
-    stack = m.Stack(order, 2) if order == 3 or (order == 2 and chance(draw, 4)) else None
+    sliced = order == 3 or (order == 2 and chance(draw, 4))
+    stack = m.Stack(order, one_of(draw, [2, 2, 1, 3])) if sliced else None
     try:
-        system = m.System("drawn", tuple(inputs), tuple(outputs), tuple(blocks), stack=stack)
-    except m.ModelError:
+        system = m.System("drawn", tuple(inputs), tuple(outputs), tuple(blocks), decisions, stack)
+    except m.ModelError as error:
         # An uncertain set of no width has no centroid.
-        plain = tuple(
-            replace(o, defuzzifier=m.Defuzzifier.CENTER_OF_SETS)
-            if o.defuzzifier == "centroid"
-            else o
-            for o in outputs
-        )
-        rules = tuple(
-            replace(
-                b,
-                rules=tuple(
-                    replace(r, conclusions=tuple(replace(c, negated=False) for c in r.conclusions))
-                    for r in b.rules
-                ),
-            )
-            for b in blocks
-        )
-        system = m.System("drawn", tuple(inputs), plain, rules, stack=stack)
+        assume("has no width" not in str(error))
+        raise
     has_ends = order > 1 and all(output.reducer.has_ends for output in outputs)
     return system.with_ends() if has_ends and chance(draw, 4) else system
 
@@ -225,13 +233,42 @@ def builds(draw):
         "tune": one_of(draw, ["avr", "arm", "fpga", "avr"]),
         "optimize": one_of(draw, ["speed", "size", "speed"]),
         "interval": one_of(draw, [100_000, None, 100_000, 40]),
+        "bus": one_of(draw, ["stream"] * 9 + ["axi-stream", "axi-lite", "wishbone"]),
     }
-    if chance(draw, 12):
-        name, value = one_of(draw, settings(system).items())
+    if chance(draw, 16) and not system.decisions:
+        first = system.outputs[0]
+        options["ranges"] = {first.name: (first.low + first.span / 4, first.high + first.span)}
+    if chance(draw, 10) and (known := settings(system)):
+        name, value = one_of(draw, known.items())
         if name.startswith("rule"):
             options["tunable"] = {name: (value / 2, 1.0)}
+        elif "." in name:
+            reach = system.output(name.partition(".")[0]).span / 4
+            options["tunable"] = {name: (value - reach, value + reach)}
         elif value:
-            options["tunable"] = {
-                name: tuple(sorted((value, value * 0.999999 if "." in name else value * 0.7)))
-            }
+            options["tunable"] = {name: tuple(sorted((value, value * 0.7)))}
     return system, options
+
+
+def numbered_build(number):
+    """The same for the same number.
+
+    Each has a run of its own. In one long run, Hypothesis makes many near copies of each example.
+    """
+    found = []
+
+    @seed(number)
+    @configured(
+        max_examples=2,
+        deadline=None,
+        database=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(builds())
+    def draw(build):
+        found.append(build)
+
+    draw()
+    # The first is always the plainest.
+    return found[-1]

@@ -1,4 +1,7 @@
-"""Random systems, from float to program and from program to C, AVR and Verilog."""
+"""Random systems, from float to program and from program to C, AVR and Verilog.
+
+FUZZGEN_FUZZ gives their number for a long run. A refused build is never wrong, and shows as xfail.
+"""
 
 import os
 from pathlib import Path
@@ -6,14 +9,12 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, Phase, assume, given, note, seed, settings
 
 import fuzzgen
 from fuzzgen.driver import ToleranceError
 from fuzzgen.driver.measure import emulate
 from fuzzgen.emit import hardware
 from fuzzgen.formats import dumps, loads
-from fuzzgen.model import ModelError
 from fuzzgen.program import run
 from fuzzgen.toolchain.host import run_on_host
 from fuzzgen.toolchain.rtl import run_verilog
@@ -25,20 +26,18 @@ from tests.checks import (
     assert_within_tolerance,
     probes_of,
 )
-from tests.fuzz.systems import builds
+from tests.fuzz.systems import numbered_build
 from tests.hardware import write
 
 COUNT = int(os.environ.get("FUZZGEN_FUZZ", 8))
-SHARDS = 4
 
 
 def check(system, options):
-    """False if the build was refused, which is never wrong."""
     assert dumps(loads(dumps(system), ".toml")) == dumps(system)
     try:
         compiled = fuzzgen.compile(system, **options)
-    except (ToleranceError, ModelError):
-        return False
+    except ToleranceError as refusal:
+        pytest.xfail(str(refusal))
     assert_within_tolerance(compiled, 2000)
     assert_no_warnings(compiled, COMPILERS[::2], LANGUAGES[:1])
     program, codes = compiled.program, probes_of(compiled, seed=3).mixed(300)
@@ -54,23 +53,10 @@ def check(system, options):
         assert np.array_equal(
             run_verilog(program, options, folder, codes[-rows:]), wanted[-rows:]
         ), "RTL"
-    return True
 
 
-@pytest.mark.parametrize("shard", range(SHARDS))
-def test_random_systems(shard):
-    @seed(shard)
-    @settings(
-        max_examples=COUNT // SHARDS,
-        deadline=None,
-        database=None,
-        phases=[Phase.generate],
-        suppress_health_check=list(HealthCheck),
-    )
-    @given(builds())
-    def one(build):
-        system, options = build
-        note(f"{dumps(system)}\n{options}")
-        assume(check(system, options))
-
-    one()
+@pytest.mark.parametrize("number", range(COUNT))
+def test_random_system(number):
+    system, options = numbered_build(number)
+    print(dumps(system), options)
+    check(system, options)
