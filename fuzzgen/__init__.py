@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from fuzzgen.design import FuzzyClassifier, FuzzyRegressor
     from fuzzgen.formats import load, save
-    from fuzzgen.report.page import compile
+    from fuzzgen.report.build import compile
 
 # Names load on first use, so that the command line starts at once.
 _HOMES = {
     "FuzzyClassifier": "design",
     "FuzzyRegressor": "design",
-    "compile": "report.page",
+    "compile": "report.build",
     "load": "formats",
     "save": "formats",
 }

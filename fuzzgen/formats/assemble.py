@@ -5,6 +5,17 @@ from collections.abc import Callable, Iterable, Sequence
 from fuzzgen.formats import limits
 from fuzzgen.formats.errors import FormatError
 from fuzzgen.model import Decision, Input, ModelError, Output, RuleBlock, RuleError, Stack, System
+from fuzzgen.model.variables import Variable
+
+
+def _require_few_terms(variable: Variable) -> None:
+    limits.require_at_most(limits.TERMS, len(variable.terms), f"terms in {variable.name!r}")
+    sets = [term for term in variable.terms if not term.formulas]
+    most = limits.INPUT_SETS if isinstance(variable, Input) else limits.OUTPUT_SETS
+    limits.require_at_most(most, len(sets), f"fuzzy sets in {variable.name!r}")
+    for term in sets:
+        points = getattr(term.meaning, "points", ())
+        limits.require_at_most(limits.POINTS, len(points), f"points in {term.name!r}")
 
 
 def assemble(
@@ -20,10 +31,10 @@ def assemble(
     limits.require_at_most(limits.VARIABLES, len(inputs) + len(outputs), "variables")
     limits.require_at_most(limits.RULES, sum(len(block.rules) for block in blocks), "rules")
     for variable in (*inputs, *outputs):
-        limits.require_at_most(limits.TERMS, len(variable.terms), f"terms in {variable.name!r}")
-        for term in variable.terms:
-            points = getattr(term.meaning, "points", ())
-            limits.require_at_most(limits.POINTS, len(points), f"points in {term.name!r}")
+        try:
+            _require_few_terms(variable)
+        except FormatError as error:
+            raise FormatError(error.cause, line_of_variable(variable.name)) from None
     try:
         system = System(name, tuple(inputs), tuple(outputs), tuple(blocks), tuple(decisions), stack)
     except RuleError as error:

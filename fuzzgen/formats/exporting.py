@@ -24,7 +24,6 @@ from fuzzgen.model import (
     Or,
     Output,
     Ramp,
-    Rule,
     RuleBlock,
     Shape,
     Singleton,
@@ -33,11 +32,10 @@ from fuzzgen.model import (
 from fuzzgen.model.archimedean import Einstein, Hamacher
 from fuzzgen.model.formula import BINARY, UNARY
 from fuzzgen.model.lobes import is_point
+from fuzzgen.model.renaming import renamed
 from fuzzgen.model.sentences import KEYWORDS
-from fuzzgen.model.tree import renamed
 
 T = TypeVar("T")
-V = TypeVar("V", Input, Output)
 
 RESERVED = frozenset(
     {*KEYWORDS, *UNARY, *BINARY, "any", "pi", "inf", "infinity", "nan", "term", "rule"}
@@ -112,14 +110,6 @@ def identifiers(names: list[str]) -> list[str]:
     return [found[index] for index in range(len(names))]
 
 
-def _mapped(condition: Condition, change: Callable[[Is], Is]) -> Condition:
-    if isinstance(condition, Is):
-        return change(condition)
-    if isinstance(condition, Negation):
-        return Negation(_mapped(condition.part, change))
-    return type(condition)(tuple(_mapped(part, change) for part in condition.parts))
-
-
 def _with_names(system: System, namer: Namer, losses: Losses) -> System:
     changed: list[str] = []
 
@@ -128,28 +118,17 @@ def _with_names(system: System, namer: Namer, losses: Losses) -> System:
         changed.extend(f"{old!r} is now {new}" for old, new in found.items() if old != new)
         return found
 
-    system = renamed(system, new_names([v.name for v in system.inputs + system.outputs]))
-    names = {v.name: new_names([t.name for t in v.terms]) for v in system.inputs + system.outputs}
+    variables: tuple[Input | Output, ...] = system.inputs + system.outputs
+    names = new_names([variable.name for variable in variables])
+    terms = {
+        (variable.name, old): new
+        for variable in variables
+        for old, new in new_names([term.name for term in variable.terms]).items()
+    }
     if changed := list(dict.fromkeys(changed)):
         more = f" and {len(changed) - 8} more" if len(changed) > 8 else ""
         losses.note(f"names were changed to suit the format: {', '.join(changed[:8])}{more}")
-
-    def variable(old: V) -> V:
-        return replace(
-            old, terms=tuple(replace(t, name=names[old.name][t.name]) for t in old.terms)
-        )
-
-    def rule(old: Rule) -> Rule:
-        condition = _mapped(old.condition, lambda p: replace(p, term=names[p.variable][p.term]))
-        conclusions = (replace(c, term=names[c.output][c.term]) for c in old.conclusions)
-        return Rule(condition, tuple(conclusions), old.weight)
-
-    return System(
-        system.name,
-        tuple(map(variable, system.inputs)),
-        tuple(map(variable, system.outputs)),
-        tuple(replace(block, rules=tuple(map(rule, block.rules))) for block in system.blocks),
-    )
+    return renamed(system, names, terms)
 
 
 def _without_negations(

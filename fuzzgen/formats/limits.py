@@ -10,6 +10,7 @@ COLUMNS = 4096
 VARIABLES = 512
 TERMS = 20_000
 """Of one variable. A first-order Sugeno output has a term for each rule."""
+INPUT_SETS, OUTPUT_SETS = 1000, 256
 RULES = 100_000
 POINTS = 10_000
 NESTING = 32

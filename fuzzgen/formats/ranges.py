@@ -40,8 +40,7 @@ def _values(formula: Formula, ranges: Mapping[str, Range]) -> Iterable[float]:
     if unranged := sorted(formula.variables - set(ranges)):
         raise FormatError(f"it has no range, and depends on {unranged[0]!r}; give it a range")
     if isinstance(formula, Linear):
-        swings = [[slope * end for end in ranges[name]] for name, slope in formula.coefficients]
-        return [formula.offset + sum(map(pick, swings)) for pick in (min, max)]
+        return formula.bounds(ranges.__getitem__)
     random = np.random.default_rng(0)
     shares = {name: random.uniform(-0.2, 1.2, _SAMPLES) for name in sorted(formula.variables)}
     found = formula({name: np.interp(t, (0, 1), ranges[name]) for name, t in shares.items()})

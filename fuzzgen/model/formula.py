@@ -126,6 +126,11 @@ class Linear(Formula):
             total = total + slope * values[name]
         return total
 
+    def bounds(self, box: Callable[[str], tuple[float, float]]) -> tuple[float, float]:
+        """Its least and greatest value, given the same for each variable."""
+        ends = [sorted(slope * end for end in box(name)) for name, slope in self.coefficients]
+        return self.offset + sum(e[0] for e in ends), self.offset + sum(e[1] for e in ends)
+
 
 @dataclass(frozen=True)
 class Call(Formula):

@@ -36,10 +36,10 @@ class Lobe:
     end: float
     level: float
 
-    def cut(self, levels: Floats) -> tuple[Floats, Floats]:
+    def cut(self, levels: Floats, halvings: int = _HALVINGS) -> tuple[Floats, Floats]:
         """The ends of the interval that reaches each level; the peak, above the lobe."""
-        left = _edge(self.shape, self.peak, self.start, levels, _HALVINGS)
-        return left, _edge(self.shape, self.peak, self.end, levels, _HALVINGS)
+        left = _edge(self.shape, self.peak, self.start, levels, halvings)
+        return left, _edge(self.shape, self.peak, self.end, levels, halvings)
 
 
 def scan_points(shape: Shape, low: float, high: float) -> Floats:

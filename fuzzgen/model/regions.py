@@ -9,10 +9,10 @@ functions of one variable.
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations
 
 import numpy as np
 
+from fuzzgen.model.errors import ModelError
 from fuzzgen.model.lobes import lobes, scan_points
 from fuzzgen.model.logarithms import Floats, log, quietly
 from fuzzgen.model.shapes import Shape
@@ -21,6 +21,8 @@ from fuzzgen.model.shapes import Shape
 _NODES = (np.polynomial.legendre.leggauss(3)[0] + 1) / 2
 _NODES_TO_MEAN = np.linalg.inv(np.vander(_NODES, increasing=True)) / np.array([[1], [2], [3]])
 _DEEPEST_LEVEL = -1e5
+# Within these, the tables take about a gigabyte and ten seconds.
+_MOST_CUTS, _MOST_CELLS = 2_000_000, 20_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +60,12 @@ class Profile:
 
 
 def _crossing_grades(shapes: Iterable[Shape], places: Floats) -> Iterable[Floats]:
-    for first, second in combinations([shape(places) for shape in shapes], 2):
-        gap = first - second
-        at = np.flatnonzero(gap[:-1] * gap[1:] < 0)
-        yield first[at] + np.diff(first)[at] * gap[at] / (gap[at] - gap[at + 1])
+    grades = np.array([shape(places) for shape in shapes])
+    for number, first in enumerate(grades):
+        gap = first - grades[:number]
+        other, at = np.nonzero(gap[:, :-1] * gap[:, 1:] < 0)
+        before, after = gap[other, at], gap[other, at + 1]
+        yield first[at] + np.diff(first)[at] * before / (before - after)
 
 
 def _band_edges(shapes: tuple[Shape, ...], low: float, high: float) -> Floats:
@@ -85,6 +89,14 @@ def _band_edges(shapes: tuple[Shape, ...], low: float, high: float) -> Floats:
     return np.unique(np.concatenate([log(kept), tail]))
 
 
+def _require_few(count: int, limit: int, sets: int) -> None:
+    if count > limit:
+        raise ModelError(
+            f"the {sets} sets of an output cross too often for the limit on an exact centroid; "
+            "give that output `samples = 101`, or fewer sets"
+        )
+
+
 @lru_cache(maxsize=256)
 def regions(shapes: tuple[Shape, ...], low: float, high: float) -> dict[frozenset[int], Profile]:
     """The profile of each region, keyed by the positions in `shapes` of the terms over it."""
@@ -95,6 +107,8 @@ def regions(shapes: tuple[Shape, ...], low: float, high: float) -> dict[frozense
     with quietly():
         foot_share = np.exp(-np.diff(edges))
     levels = (edges[1:, None] + np.log(foot_share[:, None] * (1 - _NODES) + _NODES)).ravel()
+
+    _require_few(len(hills) * len(levels), _MOST_CUTS, len(shapes))
 
     # Sweep each level from left to right; every end of a cut toggles its term.
     ends = np.array([end for _, lobe in hills for end in lobe.cut(levels)]).T
@@ -109,6 +123,7 @@ def regions(shapes: tuple[Shape, ...], low: float, high: float) -> dict[frozense
     width, left = widths[level_of, gap], ends[level_of, gap]
 
     cell, cells = region_of * len(levels) + level_of, len(masks) * len(levels)
+    _require_few(cells, _MOST_CELLS, len(shapes))
     sums = [np.bincount(cell, amount, cells) for amount in (width, width * (left + width / 2))]
     slices = np.array(sums).reshape(2, len(masks), len(levels)).swapaxes(0, 1)
     table = np.zeros((len(masks), 2, 4, len(foot_share)))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 
 from numpy.typing import ArrayLike
 
@@ -13,6 +14,9 @@ from fuzzgen.model.lobes import is_point
 from fuzzgen.model.logarithms import Floats
 from fuzzgen.model.rules import And, Condition, Is, Or, Rule, RuleBlock, propositions
 from fuzzgen.model.variables import Decision, Defuzzifier, Input, Output, require_distinct
+
+MOST_STAGES = 32
+"""Of outputs that each feed the next."""
 
 
 class RuleError(ModelError):
@@ -50,8 +54,9 @@ class System:
         for decision in self.decisions:
             for score in decision.scores:
                 self.output(score)
-        for variable in self.inputs + self.outputs:
-            self.feeders(variable.name)
+        if not self.blocks:
+            raise ModelError("a system needs at least one block of rules, though it may be empty")
+        self.feeders  # noqa: B018 - it refuses a cycle
         for output in self.outputs:
             self._check_reduction(output)
         last_rule = {
@@ -64,6 +69,23 @@ class System:
                 self._check_rule(rule, index, last_rule)
             except ModelError as error:
                 raise RuleError(index, str(error)) from None
+        self._check_stages()
+
+    def _check_stages(self) -> None:
+        """Evaluation and lowering follow a chain of outputs by recursion."""
+        needs = {name: set(direct) for name, direct in self._needs.items()}
+        fed = {variable.name for variable in self.inputs if variable.source}
+        for rule in self.rules if fed else ():
+            for conclusion in rule.conclusions:
+                needs[conclusion.output] |= fed & {p.variable for p in propositions(rule.condition)}
+        stages: dict[str, int] = {}
+        for name in TopologicalSorter(needs).static_order():
+            before = max((stages[other] for other in needs[name]), default=0)
+            stages[name] = before + isinstance(self.variable(name), Output)
+            if stages[name] > MOST_STAGES:
+                raise ModelError(
+                    f"{name!r} ends a chain of more than the limit of {MOST_STAGES} outputs"
+                )
 
     def _check_reduction(self, output: Output) -> None:
         name, way = output.name, output.defuzzifier
@@ -103,7 +125,7 @@ class System:
             variable = self.variable(proposition.variable)
             variable.term(proposition.term)
             if isinstance(variable, Input) and variable.source:
-                for feeder in self.feeders(variable.name):
+                for feeder in sorted(self.feeders[variable.name]):
                     if last_rule.get(feeder, -1) >= index:
                         raise ModelError(
                             f"it reads {variable.name!r}, so it must follow every rule "
@@ -119,17 +141,26 @@ class System:
             if conclusion.negated and output.defuzzifier.weighs_values:
                 raise ModelError(f"{output.name!r} weighs values, and a value has no complement")
 
-    def feeders(self, name: str, _path: tuple[str, ...] = ()) -> set[str]:
-        """The variables whose crisp values this one needs, directly or not."""
-        if name in _path:
-            raise ModelError(f"{name!r} depends on itself: {' -> '.join((*_path, name))}")
-        variable = self.variable(name)
-        if isinstance(variable, Input):
-            direct = {self.output(variable.source).name} if variable.source else set()
-        else:
-            direct = {v for term in variable.terms for f in term.formulas for v in f.variables}
-            direct |= {variable.end_of} if variable.end_of else set()
-        return direct.union(*(self.feeders(feeder, (*_path, name)) for feeder in sorted(direct)))
+    @cached_property
+    def _needs(self) -> dict[str, set[str]]:
+        needs = {v.name: {self.output(v.source).name} if v.source else set() for v in self.inputs}
+        for output in self.outputs:
+            named = {name for t in output.terms for f in t.formulas for name in f.variables}
+            named.update(filter(None, [output.end_of]))
+            needs[output.name] = {self.variable(name).name for name in sorted(named)}
+        return needs
+
+    @cached_property
+    def feeders(self) -> dict[str, set[str]]:
+        """The variables whose crisp values each one needs, directly or not. They come before it."""
+        needs, found = self._needs, dict[str, set[str]]()
+        try:
+            for name in TopologicalSorter({n: sorted(d) for n, d in needs.items()}).static_order():
+                found[name] = needs[name].union(*(found[other] for other in needs[name]))
+        except CycleError as error:
+            cycle = error.args[1][::-1]
+            raise ModelError(f"{cycle[0]!r} depends on itself: {' -> '.join(cycle)}") from None
+        return found
 
     @cached_property
     def type(self) -> int:

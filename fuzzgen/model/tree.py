@@ -4,64 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from fuzzgen.model.errors import ModelError
-from fuzzgen.model.formula import Call, Formula, Linear, Name
-from fuzzgen.model.rules import And, Condition, Is, Negation, Or, Rule
+from fuzzgen.model.renaming import renamed
 from fuzzgen.model.system import System
-from fuzzgen.model.variables import Input, Output, Term, require_distinct
-
-
-def _renamed_formula(formula: Formula, names: Mapping[str, str]) -> Formula:
-    match formula:
-        case Name(name):
-            return Name(names[name])
-        case Linear(coefficients, offset):
-            return Linear(tuple((names[name], slope) for name, slope in coefficients), offset)
-        case Call(function, arguments):
-            return Call(function, tuple(_renamed_formula(part, names) for part in arguments))
-    return formula
-
-
-def _renamed_condition(condition: Condition, names: Mapping[str, str]) -> Condition:
-    match condition:
-        case Is():
-            return replace(condition, variable=names[condition.variable])
-        case Negation(part):
-            return Negation(_renamed_condition(part, names))
-        case And(parts) | Or(parts):
-            return type(condition)(tuple(_renamed_condition(part, names) for part in parts))
-
-
-def renamed(system: System, changes: Mapping[str, str]) -> System:
-    """The same system with some variables under new names."""
-    names = {v.name: changes.get(v.name, v.name) for v in system.inputs + system.outputs}
-
-    def term(old: Term) -> Term:
-        if not old.formulas:
-            return old
-        meaning, *lower = (_renamed_formula(formula, names) for formula in old.formulas)
-        footprint = old.footprint and replace(old.footprint, lower=lower[0])
-        return replace(old, meaning=meaning, footprint=footprint)
-
-    def output(old: Output) -> Output:
-        left, right = (end and names[end] for end in (old.left_of, old.right_of))
-        terms = tuple(map(term, old.terms))
-        return replace(old, name=names[old.name], terms=terms, left_of=left, right_of=right)
-
-    def rule(old: Rule) -> Rule:
-        conclusions = tuple(replace(c, output=names[c.output]) for c in old.conclusions)
-        return Rule(_renamed_condition(old.condition, names), conclusions, old.weight)
-
-    return System(
-        system.name,
-        tuple(
-            replace(v, name=names[v.name], source=v.source and names[v.source])
-            for v in system.inputs
-        ),
-        tuple(map(output, system.outputs)),
-        tuple(replace(block, rules=tuple(map(rule, block.rules))) for block in system.blocks),
-        tuple(replace(d, scores=tuple(names[s] for s in d.scores)) for d in system.decisions),
-        system.stack,
-    )
+from fuzzgen.model.variables import Input, Output, require_distinct
 
 
 def connect(

@@ -14,12 +14,9 @@ from fuzzgen.formats.errors import FormatError
 from fuzzgen.model import (
     And,
     Conclusion,
-    Condition,
     Input,
     Is,
-    Negation,
     Number,
-    Or,
     Output,
     Rule,
     RuleBlock,
@@ -27,8 +24,8 @@ from fuzzgen.model import (
     Term,
     Triangle,
 )
+from fuzzgen.model.renaming import renamed
 from fuzzgen.model.rules import propositions
-from fuzzgen.model.tree import renamed
 from fuzzgen.model.variables import Defuzzifier
 
 _OF_VALUES = (Defuzzifier.WEIGHTED_AVERAGE, Defuzzifier.WEIGHTED_SUM)
@@ -127,7 +124,7 @@ def remove_variable(system: System, variable: str) -> System:
 
 
 def rename_variable(system: System, variable: str, name: str) -> System:
-    return replace(renamed(system, {variable: name}), build=system.build)
+    return renamed(system, {variable: name})
 
 
 def set_defuzzifier(system: System, variable: str, way: str) -> System:
@@ -174,28 +171,7 @@ def remove_term(system: System, variable: str, term: str) -> System:
 
 
 def rename_term(system: System, variable: str, term: str, name: str) -> System:
-    def condition(old: Condition) -> Condition:
-        match old:
-            case Is():
-                return (
-                    replace(old, term=name) if (old.variable, old.term) == (variable, term) else old
-                )
-            case Negation(part):
-                return Negation(condition(part))
-            case And(parts) | Or(parts):
-                return type(old)(tuple(map(condition, parts)))
-
-    def conclusion(old: Conclusion) -> Conclusion:
-        return replace(old, term=name) if (old.output, old.term) == (variable, term) else old
-
-    blocks = _with_rules(
-        system,
-        lambda r: Rule(condition(r.condition), tuple(map(conclusion, r.conclusions)), r.weight),
-    )
-    terms = [
-        replace(t, name=name) if t.name == term else t for t in system.variable(variable).terms
-    ]
-    return _with_terms(system, variable, terms, blocks)
+    return renamed(system, terms={(variable, term): name})
 
 
 def add_rule(system: System, block: int) -> System:

@@ -1,13 +1,10 @@
-"""report.html, and the builds that write it."""
+"""report.html."""
 
-from dataclasses import dataclass
 from importlib.resources import files
-from os import PathLike
 from typing import Any
 
 import numpy as np
 
-from fuzzgen import driver
 from fuzzgen.driver.folder import REPORT_FILE, BuildFolder
 from fuzzgen.driver.reference import evaluate_program
 from fuzzgen.emit.templates import render
@@ -73,25 +70,3 @@ def refresh(folder: BuildFolder) -> None:
     """Write the report anew, with all that has been measured."""
     text = report(folder.system, folder.program, folder.summary, folder.measurements())
     write_atomically(folder.path / REPORT_FILE, text)
-
-
-@dataclass(frozen=True)
-class Build(driver.Compiled):
-    """A compiled system whose folder has a report."""
-
-    def files(self) -> dict[str, str]:
-        return {
-            **super().files(),
-            REPORT_FILE: report(self.system, self.program, self.summary(), {}),
-        }
-
-    def write(self, folder: str | PathLike[str]) -> BuildFolder:
-        written = super().write(folder)
-        if written.measurements():
-            refresh(written)
-        return written
-
-
-def compile(system: System, **options: Any) -> Build:
-    """The cheapest program found for the system within the tolerance; see `driver.Options`."""
-    return Build(**vars(driver.compile(system, **options)))

@@ -10,6 +10,7 @@ import fuzzgen
 from fuzzgen.formats import ConversionWarning, FormatError, dumps, limits, loads
 from fuzzgen.model import parse_conjunction
 from tests.formats.models import PLAIN, UNCERTAIN, WORDY
+from tests.models import example
 
 SUFFIXES = [".toml", ".fis", ".fll", ".fcl"]
 
@@ -57,6 +58,15 @@ def test_every_reader_keeps_the_limits(monkeypatch, suffix, limit):
     text = dumps(loads(PLAIN), suffix)
     monkeypatch.setattr(limits, limit, 1)
     with pytest.raises(FormatError, match=f"more than the limit of 1 {limit.lower()}"):
+        loads(text, suffix)
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize("limit", ["INPUT_SETS", "OUTPUT_SETS"])
+def test_too_many_sets_are_refused_with_their_line(monkeypatch, suffix, limit):
+    text = dumps(example("fan9"), suffix)
+    monkeypatch.setattr(limits, limit, 1)
+    with pytest.raises(FormatError, match=r"line \d+: more than the limit of 1 fuzzy sets in"):
         loads(text, suffix)
 
 

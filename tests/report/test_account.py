@@ -3,7 +3,7 @@ import pytest
 
 import fuzzgen
 from fuzzgen.cli import main
-from fuzzgen.model.tree import renamed
+from fuzzgen.model.renaming import renamed
 from fuzzgen.report import figures
 from fuzzgen.report.account import explain
 from tests.models import example

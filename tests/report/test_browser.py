@@ -11,7 +11,7 @@ from selenium.webdriver.support.ui import Select, WebDriverWait
 import fuzzgen
 from fuzzgen.cli import main
 from fuzzgen.model import Gaussian
-from fuzzgen.model.tree import renamed
+from fuzzgen.model.renaming import renamed
 from tests.models import example
 from tests.outside import MODELS
 

@@ -9,7 +9,7 @@ import fuzzgen
 from fuzzgen import model as m
 from fuzzgen.driver.measure import c_folder, measure_mcu
 from fuzzgen.driver.simulate import simulate
-from fuzzgen.model.tree import renamed
+from fuzzgen.model.renaming import renamed
 from fuzzgen.toolchain.process import run_tool
 from tests.checks import WARNINGS, assert_no_warnings
 from tests.models import example
