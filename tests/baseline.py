@@ -214,7 +214,7 @@ def measure_baseline(compiled, mcu, rows=TIMED_ROWS):
     body = "\n".join(Writer(compiled).lines)
     signature = f"bool {name}_eval(const {name}_in_t *in, {name}_out_t *out)"
     source = f'#include "{name}.h"\n{PRELUDE}\n{signature}\n{{\n{body}\nreturn true;\n}}\n'
-    codes = Probes(compiled.system, [b.port for b in program.inputs], seed=1).uniform(rows)
+    codes = Probes.of(compiled.system, program).uniform(rows)
     with c_folder({**compiled.c_sources(), f"c/{name}.c": source}) as folder:
         results, measurement = emulate(program, folder, mcu, codes)
     wanted = compiled.system(

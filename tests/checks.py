@@ -23,7 +23,7 @@ COMPILERS = (
 
 
 def probes_of(compiled, seed):
-    return Probes(compiled.system, [b.port for b in compiled.program.arguments], seed)
+    return Probes.of(compiled.system, compiled.program, seed)
 
 
 def with_scores(compiled, ports, codes):

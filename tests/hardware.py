@@ -2,7 +2,6 @@
 
 import io
 import itertools
-import random
 from contextlib import redirect_stderr, redirect_stdout
 
 import numpy as np
@@ -42,40 +41,6 @@ def write(files, folder):
 
 def write_sources(program, options, folder):
     return write(sources(program, options), folder)
-
-
-def grid_model(path, inputs=5, terms=4, seed=0):
-    """A Mamdani .fis file with a random conclusion for each of `terms` ** `inputs` rules."""
-    rng = random.Random(seed)
-
-    def variable(title, count):
-        knots = [
-            -1,
-            0,
-            *(k + rng.uniform(-0.3, 0.3) for k in range(1, count - 1)),
-            count - 1,
-            count,
-        ]
-        shapes = (" ".join(f"{knot:.2f}" for knot in knots[k : k + 3]) for k in range(count))
-        return [
-            f"[{title}]\nName='{title}'\nRange=[0 {count - 1}]\nNumMFs={count}",
-            *(f"MF{k}='t{k}':'trimf',[{shape}]" for k, shape in enumerate(shapes, 1)),
-        ]
-
-    lines = [
-        f"[System]\nName='{path.stem}'\nType='mamdani'\nNumInputs={inputs}\nNumOutputs=1",
-        f"NumRules={terms**inputs}\nAndMethod='min'\nOrMethod='max'\nImpMethod='min'",
-        "AggMethod='max'\nDefuzzMethod='centroid'",
-        *(line for k in range(inputs) for line in variable(f"Input{k + 1}", terms)),
-        *variable("Output1", 7),
-        "[Rules]",
-        *(
-            f"{' '.join(map(str, cell))}, {rng.randint(1, 7)} (1) : 1"
-            for cell in itertools.product(range(1, terms + 1), repeat=inputs)
-        ),
-    ]
-    path.write_text("\n".join(lines) + "\n")
-    return path
 
 
 def learned(table, folder, *options):

@@ -77,12 +77,8 @@ class Budget:
         return float(max(getattr(cost, name) / limit for name, limit in self.limits.items()))
 
 
-def _probes(compiled: Compiled) -> Probes:
-    return Probes(compiled.system, [binding.port for binding in compiled.program.arguments], seed=1)
-
-
 def _on_mcu(compiled: Compiled, mcu: str) -> Cost:
-    probes = _probes(compiled)
+    probes = Probes.of(compiled.system, compiled.program)
     codes = np.vstack([probes.mixed(_HARD_INPUTS), probes.uniform(TIMED_ROWS)])
     with c_folder(compiled.c_sources()) as folder:
         measured = emulate(compiled.program, folder, mcu, codes)[1]
@@ -121,7 +117,10 @@ def cost_of(compiled: Compiled, budget: Budget, scale: float) -> Cost:
 
 def synthesised(cost: Cost, compiled: Compiled, budget: Budget) -> Cost:
     """With the LUTs of a placed and routed design."""
-    options, vectors = HardwareOptions(interval=cost.interval), _probes(compiled).mixed
+    options, vectors = (
+        HardwareOptions(interval=cost.interval),
+        Probes.of(compiled.system, compiled.program).mixed,
+    )
     with TemporaryDirectory() as folder:
         made = make_bitstream(
             compiled.program, options, budget.board, Path(folder), vectors, check=False

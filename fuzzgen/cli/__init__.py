@@ -55,6 +55,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         message = f"{place}{error.strerror or error}"
     except ValueError as error:
         message = str(error)
+    except MemoryError:
+        message = "out of memory; try fewer rows, or a smaller model"
     except KeyboardInterrupt:
         print("fuzzgen: interrupted", file=sys.stderr)
         return 130

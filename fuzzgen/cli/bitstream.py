@@ -6,9 +6,10 @@ given, here or to `build`, it gets the smallest that fits.
 
 import argparse
 import json
-import sys
 from dataclasses import replace
 from pathlib import Path
+
+from fuzzgen.cli.notes import tell
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +46,7 @@ def run(arguments: argparse.Namespace) -> None:
         folder.path / "bitstream" / board.name,
         folder.vectors,
         check=not arguments.no_check,
-        say=lambda text: print(text, file=sys.stderr, flush=True),
+        say=tell,
     )
     inside = made.bitstream.relative_to(folder.path).as_posix()
     folder.record(f"bitstream-{board.name}", made.to_json() | {"bitstream": inside})

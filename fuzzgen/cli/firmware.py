@@ -5,8 +5,9 @@ The program answers inputs over the serial port and has a self-test, so `fuzzgen
 
 import argparse
 import json
-import sys
 from pathlib import Path
+
+from fuzzgen.cli.notes import tell
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +37,7 @@ def run(arguments: argparse.Namespace) -> None:
         offline=arguments.offline,
         upload=arguments.upload,
         port=arguments.port,
-        say=lambda text: print(text, file=sys.stderr, flush=True),
+        say=tell,
     )
     facts = {"board": made.board, "flash": made.flash, "ram": made.ram}
     inside = made.firmware.relative_to(folder.path).as_posix()

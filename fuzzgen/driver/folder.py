@@ -1,17 +1,16 @@
 """The build folder: written whole or not at all, and opened by the later commands."""
 
 import json
-import signal
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from fuzzgen.driver.probes import Probes
+from fuzzgen.driver.publish import publish
 from fuzzgen.formats import load, loads
 from fuzzgen.formats.files import write_atomically
 from fuzzgen.model import System
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
 SUMMARY_FILE, MODEL_FILE, PROGRAM_FILE = "build.json", "model.toml", "program.json"
 REPORT_FILE = "report.html"
 _MEASUREMENTS = "measurements"
-_ENDINGS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 
 
 def _digest(content: bytes) -> str:
@@ -67,29 +65,16 @@ def write_folder(folder: Path, files: Mapping[str, str], summary: Mapping[str, A
                 f"{path} was not written by a build; move it, or choose another folder"
             )
 
-    folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder, prefix=".building-") as staging:
-        for number, (name, content) in enumerate(contents.items()):
-            Path(staging, str(number)).write_bytes(content)
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, _ENDINGS)
-        try:
-            for number, name in enumerate(contents):
-                Path(staging, str(number)).replace(folder / name)
-            for name in ours.keys() - contents.keys():
-                _remove_stale(folder, name, ours[name])
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+    stale = (
+        name for name in ours.keys() - contents.keys() if _is_as_built(folder, name, ours[name])
+    )
+    publish(folder, contents, [folder / name for name in stale])
 
 
-def _remove_stale(folder: Path, name: str, digest: str) -> None:
+def _is_as_built(folder: Path, name: str, digest: str) -> bool:
     path = (folder / name).resolve()
-    if (
-        path.is_relative_to(folder.resolve())
-        and path.is_file()
-        and _digest(path.read_bytes()) == digest
-    ):
-        path.unlink()
+    inside = path.is_relative_to(folder.resolve())
+    return inside and path.is_file() and _digest(path.read_bytes()) == digest
 
 
 @dataclass(frozen=True)
@@ -124,7 +109,7 @@ class BuildFolder:
         return HardwareOptions(**self.summary["hardware"])
 
     def probes(self) -> Probes:
-        return Probes(self.system, [binding.port for binding in self.program.arguments], seed=1)
+        return Probes.of(self.system, self.program)
 
     def vectors(self, count: int) -> Integers:
         """Corner, breakpoint, weakly firing and random codes for `program.arguments`."""

@@ -64,8 +64,7 @@ def c_folder(sources: dict[str, str]) -> Iterator[Path]:
 def measure_mcu(compiled: Compiled, mcu: str, optimisation: str = "-Os") -> Measurement:
     """Time a compiled system on uniform inputs, and check its bits there."""
     program = compiled.program
-    probes = Probes(compiled.system, [binding.port for binding in program.arguments], seed=1)
-    codes = probes.uniform(TIMED_ROWS)
+    codes = Probes.of(compiled.system, program).uniform(TIMED_ROWS)
     with c_folder(compiled.c_sources()) as folder:
         results, measurement = emulate(program, folder, mcu, codes, optimisation)
     if not np.array_equal(results, run(program, codes)):

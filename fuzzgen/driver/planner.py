@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -48,7 +48,7 @@ class Planner:
     """Candidates are screened on fixed rows. The winner then faces a search on fresh ones."""
 
     def __init__(self, system: System, interface: Interface, options: Options) -> None:
-        self.system, self.interface, self.options = system, interface, options
+        self.system, self.options = system, options
         judge = self.judge = Judge(system, interface, options.tolerance)
         probes = self.probes = Probes(system, judge.inputs, seed=0)
         self.rows = affordable_rows(system)
@@ -69,6 +69,7 @@ class Planner:
         self.weakest = float(np.exp(-np.append(weakness, judge.weakness(weak)).max()))
         self.screen = judge.truth(np.vstack([weak, codes]))
         self.typical = probes.uniform(200)
+        self._lower = partial(lower, system, interface, fits={})
         self._candidates: dict[Plan, Candidate | None] = {}
         self._screened: dict[Plan, int | None] = {}
         """How many rows of the screen a plan has passed; None once it has failed."""
@@ -84,7 +85,7 @@ class Planner:
     def _candidate(self, plan: Plan) -> Candidate | None:
         if plan not in self._candidates:
             try:
-                program = lower(self.system, self.interface, plan)
+                program = self._lower(plan)
                 cost = estimate(program, plan.tune, self.typical)
                 self._candidates[plan] = Candidate(plan, program, cost)
             except (Unfit, ProgramError) as error:

@@ -8,7 +8,7 @@ import numpy as np
 from fuzzgen.driver.options import WIDEST_PORT, Bits, Options, ToleranceError
 from fuzzgen.emit.names import Namer, program_name
 from fuzzgen.lower import Interface
-from fuzzgen.lower.bounds import value_range
+from fuzzgen.lower.bounds import Interval, value_ranges
 from fuzzgen.model import Output, System
 from fuzzgen.model.inference import batches
 from fuzzgen.model.settings import AND, settings, tuned, weight_name
@@ -33,8 +33,10 @@ def _labelled(name: str, field: str, labels: tuple[str, ...]) -> Port:
     return Port(name, field, bits, 0.0, float((1 << bits) - 1), labels)
 
 
-def _code_range(system: System, output: Output, inputs: Sequence[Port]) -> tuple[float, float]:
-    low, high = value_range(system, output.name)
+def _code_range(
+    system: System, output: Output, proven: Interval, inputs: Sequence[Port]
+) -> Interval:
+    low, high = proven
     if len(inputs) == 1 and inputs[0].bits <= 16 and (low, high) != (output.low, output.high):
         # Trying every code is a proof too, and a much tighter one.
         values = np.concatenate(
@@ -85,10 +87,11 @@ def interface(system: System, options: Options) -> Interface:
     inputs = [*ports.values(), *tunable]
     # An output is monotone in each constant, and a weight above 0 brings its rule in.
     weights = {weight_name(index) for index in range(len(system.rules))}
-    extremes = {
+    systems = {
         tuned(system, {p.name: p.high if upper or p.name in weights else p.low for p in tunable})
         for upper in (False, True)
     }
+    extremes = [(one, value_ranges(one)) for one in systems]
 
     shown = [output.name for output in system.outputs if not output.hidden]
     output_bits = _widths(options.output_bits, shown, "output")
@@ -104,12 +107,12 @@ def interface(system: System, options: Options) -> Interface:
     for output in sorted(system.outputs, key=lambda output: output.hidden):
         name = output.name
         low, high = options.ranges.get(name) or _hull(
-            _code_range(one, one.output(name), inputs) for one in extremes
+            _code_range(one, one.output(name), proven[name], inputs) for one, proven in extremes
         )
         for decision in system.decisions:
             if name in decision.scores:
                 # Scores are compared by their codes, so they share one range.
-                low, high = _hull(value_range(one, s) for one in extremes for s in decision.scores)
+                low, high = _hull(proven[s] for _, proven in extremes for s in decision.scores)
         needed = ceil(log2((high - low) / output.span / options.tolerance) + 1 + 2 * output.hidden)
         if needed > WIDEST_PORT + 1 and name in shown and not output_bits[name]:
             raise ToleranceError(

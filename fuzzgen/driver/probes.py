@@ -7,7 +7,7 @@ import numpy as np
 from fuzzgen.lower.bounds import firing_box
 from fuzzgen.model import System
 from fuzzgen.model.logarithms import Floats
-from fuzzgen.program import Integers, Port
+from fuzzgen.program import Integers, Port, Program
 
 _MOST_BOXES = 2000
 _CLIMBERS = 48
@@ -36,6 +36,11 @@ class Probes:
             [p.encode([box.get(p.name, (p.low, p.high)) for box in boxes]) for p in ports], axis=1
         )
         """[rule, input, low or high]: where each rule can fire."""
+
+    @staticmethod
+    def of(system: System, program: Program, seed: int = 1) -> "Probes":
+        """For a finished program. By default they are not the rows that it was chosen on."""
+        return Probes(system, [binding.port for binding in program.arguments], seed)
 
     @property
     def space(self) -> int:

@@ -1,17 +1,29 @@
-"""Putting what the tools made into a build folder."""
+"""Putting files into a build folder, all or none."""
 
-from collections.abc import Mapping
+import signal
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+_ENDINGS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 
-def publish(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Replace files, in the order given, once all are on the disk. None is ever half written."""
+
+def publish(folder: Path, files: Mapping[str, bytes], stale: Iterable[Path] = ()) -> None:
+    """Once all files are on the disk, move them into place and remove the stale ones.
+
+    An interrupt waits for the end of that.
+    """
     folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder, prefix=".writing-") as staging:
+    with TemporaryDirectory(dir=folder, prefix=".building-") as staging:
         drafts = {folder / name: Path(staging, str(k)) for k, name in enumerate(files)}
         for (path, draft), content in zip(drafts.items(), files.values(), strict=True):
-            path.parent.mkdir(parents=True, exist_ok=True)
             draft.write_bytes(content)
-        for path, draft in drafts.items():
-            draft.replace(path)
+            path.parent.mkdir(parents=True, exist_ok=True)
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, _ENDINGS)
+        try:
+            for path, draft in drafts.items():
+                draft.replace(path)
+            for path in stale:
+                path.unlink()
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)

@@ -113,8 +113,10 @@ class Window:
     def levels(self, codes: Integers, stand_ins: Sequence[Shape] = ()) -> Floats:
         """The logarithms of the grades in the window, or of one stand-in for each: [slot, code]."""
         places = self.axis.places(codes)
-        every = np.array([shape.log_grade(places) for shape in stand_ins or self.shapes])
-        return np.take_along_axis(every, self.first(codes) + np.arange(self.size)[:, None], axis=0)
+        firsts, shapes = self.first(codes), stand_ins or self.shapes
+        start, stop = firsts.min(), firsts.max() + self.size
+        needed = np.array([shape.log_grade(places) for shape in shapes[start:stop]])
+        return np.take_along_axis(needed, firsts - start + np.arange(self.size)[:, None], axis=0)
 
     @cached_property
     def breaks(self) -> Integers:

@@ -9,7 +9,7 @@ from fuzzgen.lower.context import Context
 from fuzzgen.lower.formulas import Formulas, as_linear
 from fuzzgen.lower.plan import Method, Plan, Tune
 from fuzzgen.lower.reals import Real
-from fuzzgen.lower.sugeno import TSUKAMOTO_LEVELS, linear_bounds
+from fuzzgen.lower.sugeno import TSUKAMOTO_LEVELS
 from fuzzgen.model import (
     And,
     Condition,
@@ -35,14 +35,21 @@ _BOUNDING_PLAN = Plan(Tune.FPGA, True, Method.GENERAL, 1.0, False, 24, 24, 24, 2
 _OCTAVES_AT_A_FOOT = 64
 
 
-def value_range(system: System, name: str) -> Interval:
-    """A range that the variable never leaves: its own, widened where a Sugeno output needs it."""
+def value_ranges(system: System) -> dict[str, Interval]:
+    """A range that each variable never leaves: its own, widened where a Sugeno output needs it."""
+    found: dict[str, Interval] = {}
+    for name in system.feeders:
+        found[name] = _value_range(system, name, found)
+    return found
+
+
+def _value_range(system: System, name: str, known: dict[str, Interval]) -> Interval:
     variable = system.variable(name)
     if isinstance(variable, Input) or variable.saturate:
         return variable.low, variable.high
     whole = system.output(variable.end_of or name)
     low, high = (
-        _concluded_range(system, whole)
+        _concluded_range(system, whole, known)
         if whole.defuzzifier.weighs_values
         else (whole.low, whole.high)
     )
@@ -61,10 +68,10 @@ def firing_box(system: System, condition: Condition) -> dict[str, Interval]:
     return box
 
 
-def _concluded_range(system: System, output: Output) -> Interval:
+def _concluded_range(system: System, output: Output, known: dict[str, Interval]) -> Interval:
     found = sources(system, output)
     named = {name for term in output.terms for f in term.formulas for name in f.variables}
-    whole = {name: value_range(system, name) for name in sorted(named)}
+    whole = {name: known[name] for name in sorted(named)}
     ends = []
     for source in found:
         for index, _ in source.rules:
@@ -83,7 +90,7 @@ def _meaning_range(meaning: Shape | Formula, box: dict[str, Interval]) -> Interv
         places = tsukamoto(meaning, TSUKAMOTO_LEVELS)
         return float(places.min()), float(places.max())
     if (linear := as_linear(meaning)) is not None:
-        return linear_bounds(linear, box.__getitem__)
+        return linear.bounds(box.__getitem__)
     # Lowering the formula proves its range.
     context = Context(_BOUNDING_PLAN)
     ports = {name: Port(name, name, 16, *box[name]) for name in meaning.variables}

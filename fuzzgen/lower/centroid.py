@@ -11,7 +11,7 @@ from operator import add
 
 import numpy as np
 
-from fuzzgen.lower.fitting import Curves, Fit, fit
+from fuzzgen.lower.fitting import Curves, Fit
 from fuzzgen.lower.grades import Grades, Weigher
 from fuzzgen.lower.mean import Crisp, Mean
 from fuzzgen.lower.piecewise import position
@@ -116,10 +116,9 @@ class Centroid:
         grades, curves = self.grades, self._curves(piece, slice(1 if self.places else 2))
         bends = np.rint(grades.encode(np.array(piece.profile.extent)))
         weak = np.rint(grades.encode(-(2.0 ** np.arange(-4, 12, 0.5))))
-        return fit(
-            curves, Range(0, cap), small=self.context.plan.small, breaks=bends, checks=weak,
-            bits=grades.range.bits,
-        )  # fmt: skip
+        return self.context.fit(
+            curves, Range(0, cap), breaks=bends, checks=weak, bits=grades.range.bits
+        )
 
     def add(
         self,

@@ -1,10 +1,13 @@
 """What every stage of lowering shares, and loops and guards over mutable registers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 
+from numpy.typing import ArrayLike
+
+from fuzzgen.lower.fitting import Curves, Fit, fit
 from fuzzgen.lower.plan import Plan, Tune
-from fuzzgen.program import Builder, Operand, Wire
+from fuzzgen.program import Builder, Operand, Range, Wire
 
 
 @dataclass(eq=False)
@@ -17,6 +20,7 @@ class Register:
 @dataclass
 class Context:
     plan: Plan
+    fits: dict[Hashable, Fit] = field(default_factory=dict)
     builder: Builder = field(default_factory=Builder)
 
     def wire(self, operand: Operand) -> Wire:
@@ -24,6 +28,18 @@ class Context:
 
     def register(self, initial: Operand) -> Register:
         return Register(self.wire(initial))
+
+    def fit(
+        self,
+        curves: Curves,
+        domain: Range,
+        *,
+        breaks: ArrayLike = (),
+        checks: ArrayLike = (),
+        bits: int | None = None,
+    ) -> Fit:
+        small, known = self.plan.small, self.fits
+        return fit(curves, domain, breaks, checks, bits, small=small, known=known)
 
     @property
     def skips(self) -> bool:

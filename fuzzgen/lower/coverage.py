@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import reduce
-from math import prod
 
 import numpy as np
 
 from fuzzgen.lower.antecedents import Antecedents
-from fuzzgen.lower.firing import grid_terms
+from fuzzgen.lower.grids import full_axes, grid_terms
 from fuzzgen.lower.sinks import Clause, Strongest, clauses
 from fuzzgen.model import Shape
 from fuzzgen.model.sources import Source
@@ -37,9 +36,8 @@ def always_fires(antecedents: Antecedents, sources: Sequence[Source]) -> bool:
         if (terms := grid_terms(antecedents, clause)) and not clause.hedges:
             grids[clause.block.conjunction, *(term.variable for term in terms)].append(clause)
     for group in grids.values():
-        cells = {tuple(map(antecedents.shape, grid_terms(antecedents, c))) for c in group}
-        axes = [list(dict.fromkeys(column)) for column in zip(*cells, strict=True)]
-        if len(cells) < prod(map(len, axes)) or not all(s.knots for axis in axes for s in axis):
+        axes = full_axes(antecedents, group)
+        if not axes or not all(shape.knots for axis in axes for shape in axis):
             continue
         pairs = zip(grid_terms(antecedents, group[0]), axes, strict=True)
         levels = (np.array(_least_best(antecedents, term.variable, axis)) for term, axis in pairs)

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from fuzzgen.lower.antecedents import Antecedents
-from fuzzgen.lower.firing import grid_terms
 from fuzzgen.lower.grades import Logarithmic
+from fuzzgen.lower.grids import grid_terms
 from fuzzgen.lower.plan import Tune, Unfit
 from fuzzgen.lower.reals import sum_of_products
 from fuzzgen.lower.sinks import Strongest, clauses

@@ -7,9 +7,8 @@ from itertools import groupby
 from math import prod
 from typing import TypeVar
 
-import numpy as np
-
-from fuzzgen.lower.antecedents import Antecedents
+from fuzzgen.lower.antecedents import Antecedents, Reader
+from fuzzgen.lower.grids import MOST_AXES, grid_terms, rule_table
 from fuzzgen.lower.plan import Method
 from fuzzgen.lower.sinks import Clause, Sink, clauses
 from fuzzgen.model import MIN, And, Condition, Is, Negation, Or
@@ -22,6 +21,8 @@ Key = TypeVar("Key", bound=Hashable)
 _MOST_UNROLLED_RULES = 100
 _MOST_UNROLLED_CORNERS = 16
 _FEWEST_LOOPED_RULES = 4
+# In a loop, few rules get past the first tests, so later ones would only take up room.
+_MOST_TESTS = 4
 # A table of rules may have this many cells for each rule that it holds.
 _SPARSEST_GRID = 8
 
@@ -98,6 +99,14 @@ class Firing:
     def _extend(self, clause: Clause, prefix: Wire | None, grade: Wire) -> Wire:
         return grade if prefix is None else self.antecedents.conjoin(clause.block, prefix, grade)
 
+    def _finish(self, clause: Clause, depth: int, prefix: Wire | None, read: Reader) -> Wire:
+        """The grade of a condition, from that of its first `depth` parts."""
+        for part in clause.parts[depth:]:
+            prefix = self._extend(
+                clause, prefix, self.antecedents.strength(part, clause.block, read)
+            )
+        return self.context.wire(self.grades.one) if prefix is None else prefix
+
     def _write_out(
         self, group: Sequence[Clause], depth: int = 0, prefix: Wire | None = None
     ) -> None:
@@ -105,7 +114,7 @@ class Firing:
         antecedents, context = self.antecedents, self.context
 
         def next_part(clause: Clause) -> Hashable:
-            if depth == len(clause.parts):
+            if depth in (len(clause.parts), MOST_AXES):
                 return None
             part = clause.parts[depth]
             reads_output = any(p.variable not in antecedents.inputs for p in propositions(part))
@@ -115,7 +124,7 @@ class Firing:
             if key is None:
                 for clause in members:
                     context.builder.note(rule_text(antecedents.rules[clause.rule][0]))
-                    grade = context.wire(self.grades.one) if prefix is None else prefix
+                    grade = self._finish(clause, depth, prefix, antecedents.reader(clause.rule))
                     self._deliver(grade, context.wire(0), [clause])
                 continue
             first = members[0]
@@ -154,15 +163,12 @@ class Firing:
                 return grade_of(rule.lookup("rule term", next(columns)))
 
             def extend(depth: int, prefix: Wire | None) -> None:
-                if depth == len(first.parts):
-                    grade = context.wire(self.grades.one) if prefix is None else prefix
-                    self._deliver(grade, rule, group)
+                if depth in (len(first.parts), _MOST_TESTS):
+                    self._deliver(self._finish(first, depth, prefix, read), rule, group)
                     return
                 grade = antecedents.strength(first.parts[depth], first.block, read)
-                # Few rules get past the first tests, so later ones would only take up room.
-                tests = depth < 4 and antecedents.can_vanish(first.parts[depth])
                 context.skipping(
-                    grade > 0 if tests else context.wire(1),
+                    grade > 0 if antecedents.can_vanish(first.parts[depth]) else context.wire(1),
                     lambda: extend(depth + 1, self._extend(first, prefix, grade)),
                     self.registers,
                 )
@@ -180,7 +186,7 @@ class Firing:
 
         def grid(clause: Clause) -> Hashable:
             terms = grid_terms(self.antecedents, clause)
-            if not terms:
+            if not 0 < len(terms) <= MOST_AXES:
                 return None
             # A rule that repeats an antecedent goes into a further table.
             cell = (
@@ -260,27 +266,3 @@ class Firing:
         else:
             visit(0, context.wire(base).named("rule"), None)
         return True
-
-
-def grid_terms(antecedents: Antecedents, clause: Clause) -> list[Is]:
-    """The clause's terms if it is an AND of plain terms of different inputs, else none."""
-    terms = [part for part in clause.parts if isinstance(part, Is) and antecedents.is_plain(part)]
-    if len({term.variable for term in terms}) < len(clause.parts):
-        return []
-    if clause.block.conjunction.associative:
-        terms.sort(key=lambda term: antecedents.inputs[term.variable])
-    return terms
-
-
-def rule_table(
-    antecedents: Antecedents, group: Sequence[Clause], shapes: Sequence[Sequence[object]]
-) -> list[Clause | None]:
-    """The clause for each combination of shapes, with the last input's running fastest."""
-    ranks = [{shape: rank for rank, shape in enumerate(axis)} for axis in shapes]
-    table = np.full([len(axis) for axis in shapes], None, dtype=object)
-    for clause in group:
-        terms = grid_terms(antecedents, clause)
-        cell = [rank.get(antecedents.shape(p)) for rank, p in zip(ranks, terms, strict=True)]
-        if None not in cell:
-            table[tuple(cell)] = clause
-    return list(table.ravel())

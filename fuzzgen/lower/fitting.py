@@ -1,6 +1,6 @@
 """Piecewise polynomials fitted to any function of an integer."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from math import log2
 
@@ -187,21 +187,26 @@ class _Fitter:
 def fit(
     curves: Curves,
     domain: Range,
+    breaks: ArrayLike,
+    checks: ArrayLike,
+    bits: int | None,
     *,
     small: bool,
-    breaks: ArrayLike = (),
-    checks: ArrayLike = (),
-    bits: int | None = None,
+    known: dict[Hashable, Fit],
 ) -> Fit:
     """The cheapest fit, of degree at most 2, within each curve's allowance.
 
     `breaks` are codes at which a curve may jump or bend, and `checks` further codes to test.
     Even segments divide a span of 2^bits codes, by default the least that holds the domain.
+    `known` keeps the fits of one system, whose plans share many curves.
     """
     cuts = np.asarray(breaks, dtype=np.int64)
     spread = np.linspace(domain.low, domain.high, 129).astype(np.int64)
     landmarks = np.concatenate([cuts - 1, cuts, spread, np.asarray(checks, dtype=np.int64)])
     fitter = _Fitter(curves, domain, landmarks)
     starts = np.unique(np.append(np.clip(cuts, *domain), domain.low))
-    found = fitter.candidates(starts, bits or (domain.high - domain.low).bit_length())
-    return min(filter(None, found), key=lambda candidate: candidate.cost(small))
+    samples = (array.tobytes() for array in (starts, fitter.checks, fitter.wanted, fitter.allowed))
+    if (key := (small, bits, *samples)) not in known:
+        found = fitter.candidates(starts, bits or (domain.high - domain.low).bit_length())
+        known[key] = min(filter(None, found), key=lambda candidate: candidate.cost(small))
+    return known[key]

@@ -1,6 +1,7 @@
 """Formulas in fixed point. Any function of one number is a fitted curve."""
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
@@ -57,8 +58,10 @@ def _weighted_terms(call: Call) -> list[tuple[float, Formula]]:
 class Formulas:
     def __init__(self, context: Context, crisp: Callable[[str], Real], bits: int) -> None:
         self.context, self.crisp, self.bits = context, crisp, bits
+        # A minimum or a maximum names its first argument twice.
+        self.lower = cache(self._lower)
 
-    def lower(self, formula: Formula) -> Real:
+    def _lower(self, formula: Formula) -> Real:
         if (linear := as_linear(formula)) is not None:
             terms = [(slope, self.crisp(name)) for name, slope in linear.coefficients]
             return combine(self.context, terms, linear.offset, self.bits)

@@ -7,7 +7,6 @@ from math import ceil, log2
 import numpy as np
 
 from fuzzgen.lower.axes import Window
-from fuzzgen.lower.fitting import fit
 from fuzzgen.lower.grades import WIDEST_LINEAR, Grades, Linear, Logarithmic
 from fuzzgen.lower.piecewise import position
 from fuzzgen.model.logarithms import Floats
@@ -187,7 +186,7 @@ def _curved(grades: Grades, window: Window, levels: Levels, names: Sequence[str]
         wanted = levels(codes)
         return grades.encode(wanted), grades.allowance(wanted)
 
-    found = fit(curves, code.range, small=context.plan.small, breaks=window.breaks)
+    found = context.fit(curves, code.range, breaks=window.breaks)
     moves = window.rims[1:][np.diff(window.first(window.rims)) != 0]
     first = code.locate(f"{name} moves", moves)
     first = first.lookup(f"{name} first", window.first(np.append(code.range.low, moves)))

@@ -7,7 +7,7 @@ from math import ceil, log, log2
 import numpy as np
 
 from fuzzgen.lower.context import Context
-from fuzzgen.lower.fitting import Curves, Fit, fit
+from fuzzgen.lower.fitting import Curves, Fit
 from fuzzgen.lower.piecewise import evaluate
 from fuzzgen.model import Hedge, Not, Power
 from fuzzgen.model.logarithms import Floats
@@ -79,8 +79,8 @@ class Grades(ABC):
     ) -> Wire:
         """A function of a code clamped to `domain`; `key` identifies it, so it is fitted once."""
         if (key, domain) not in self._fits:
-            self._fits[key, domain] = fit(
-                curve, domain, small=self.context.plan.small, breaks=(domain.low + 1, domain.high)
+            self._fits[key, domain] = self.context.fit(
+                curve, domain, breaks=(domain.low + 1, domain.high)
             )
         return evaluate(self.context, name, self._fits[key, domain], code.clamp(*domain), limits)
 

@@ -12,15 +12,15 @@ import numpy as np
 
 from fuzzgen.lower.antecedents import Antecedents
 from fuzzgen.lower.axes import Window
-from fuzzgen.lower.firing import grid_terms, rule_table
 from fuzzgen.lower.fuzzify import Slots, slots
 from fuzzgen.lower.grades import Linear
+from fuzzgen.lower.grids import MOST_AXES, full_axes, grid_terms, rule_table
 from fuzzgen.lower.mean import Crisp
 from fuzzgen.lower.plan import Tune, Unfit
 from fuzzgen.lower.reals import Real, Scale
-from fuzzgen.lower.sinks import Clause, Strongest, clauses
+from fuzzgen.lower.sinks import Strongest, clauses
 from fuzzgen.lower.sugeno import Values
-from fuzzgen.model import PRODUCT, SUM
+from fuzzgen.model import PRODUCT, SUM, Shape
 from fuzzgen.model.logarithms import Floats, quietly
 from fuzzgen.model.sources import Source, joiner
 from fuzzgen.program import Integers, Wire
@@ -36,8 +36,7 @@ def _shares(window: Window, codes: Integers) -> Floats:
     return np.where(levels > -np.inf, shares, -np.inf)[1:]
 
 
-def _axis(antecedents: Antecedents, name: str, group: Sequence[Clause], depth: int) -> Slots:
-    shapes = [antecedents.shape(grid_terms(antecedents, clause)[depth]) for clause in group]
+def _axis(antecedents: Antecedents, name: str, shapes: Sequence[Shape]) -> Slots:
     window = Window.over(antecedents.axis(name), shapes)
     edges = np.clip(np.append(window.breaks - 1, window.breaks), *window.axis.domain)
     if not window.size or (window.levels(edges).max(axis=0) == -np.inf).any():
@@ -61,12 +60,10 @@ def interpolate(
     averages = output.defuzzifier.averages and joiner(output) == SUM
     if not (names and alike and multiply and averages) or any(clause.hedges for clause in group):
         raise Unfit("the rules are no grid under the product")
-    counts = [len({grid_terms(antecedents, c)[k] for c in group}) for k in range(len(names))]
-    cells = {tuple(map(antecedents.shape, grid_terms(antecedents, clause))) for clause in group}
-    if not prod(counts) == len(cells) == len(group):
+    shapes = full_axes(antecedents, group)
+    if not shapes or prod(map(len, shapes)) < len(group) or len(shapes) > MOST_AXES:
         raise Unfit("the grid of rules is not full")
-
-    axes = [_axis(antecedents, name, group, depth) for depth, name in enumerate(names)]
+    axes = [_axis(antecedents, *pair) for pair in zip(names, shapes, strict=True)]
     table = rule_table(antecedents, group, [axis.window.shapes for axis in axes])
     order = [clause.targets[0] or 0 for clause in table if clause]
     strides = [prod(len(a.window.shapes) for a in axes[depth + 1 :]) for depth in range(len(axes))]

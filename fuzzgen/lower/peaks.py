@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fuzzgen.lower.fitting import Fit, fit
+from fuzzgen.lower.fitting import Fit
 from fuzzgen.lower.grades import Grades
 from fuzzgen.lower.mean import Crisp, Mean
 from fuzzgen.lower.norms import conjoin
@@ -23,13 +23,15 @@ def _fit_cut(grades: Grades, output: Output, scale: Scale, lobe: Lobe) -> Fit:
 
     def ends(codes: Integers) -> tuple[Floats, float]:
         levels = np.minimum(grades.decode(np.maximum(codes, 1)), lobe.level)
-        if output.implication != MIN:
-            levels = np.full(len(codes), lobe.level)
-        return scale.units(np.array(lobe.cut(levels))), plan.allowance * output.span / scale.step
+        levels = levels if output.implication == MIN else np.array([lobe.level])
+        cut = lobe.cut(levels, plan.value_bits + 4)
+        return scale.units(
+            np.broadcast_to(cut, (2, len(codes)))
+        ), plan.allowance * output.span / scale.step
 
     knots = np.clip([lobe.start, lobe.end, *lobe.shape.knots], lobe.start, lobe.end)
     bends = np.ceil(grades.encode(lobe.shape.log_grade(knots)))
-    return fit(ends, grades.range, small=plan.small, breaks=np.append(bends, bends + 1))
+    return grades.context.fit(ends, grades.range, breaks=np.append(bends, bends + 1))
 
 
 def maxima(

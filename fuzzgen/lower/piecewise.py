@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fuzzgen.lower.context import Context
-from fuzzgen.lower.fitting import Curves, Fit, fit
+from fuzzgen.lower.fitting import Curves, Fit
 from fuzzgen.lower.plan import ARM_FACTOR, Tune
 from fuzzgen.model.logarithms import Floats
 from fuzzgen.program import Integers, Operand, Range, Wire
@@ -137,7 +137,7 @@ def approximate(
     context: Context, name: str, curve: Curves, code: Wire, limits: Range, breaks: ArrayLike = ()
 ) -> Wire:
     """One function of a code, over the code's whole range."""
-    found = fit(curve, code.range, small=context.plan.small, breaks=breaks)
+    found = context.fit(curve, code.range, breaks=breaks)
     return evaluate(context, name, found, code, limits)
 
 

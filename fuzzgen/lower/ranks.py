@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from fuzzgen.lower.antecedents import Antecedents
 from fuzzgen.lower.axes import Window
-from fuzzgen.lower.firing import grid_terms, rule_table
+from fuzzgen.lower.grids import MOST_AXES, grid_terms, rule_table
 from fuzzgen.lower.norms import disjoin
 from fuzzgen.lower.plan import Method, Tune
 from fuzzgen.lower.sinks import Clause, Strongest, clauses
@@ -102,7 +102,12 @@ def ranked(
         for clause, own in zip(group, terms, strict=True)
     }
     repeats = len({tuple(map(antecedents.shape, own)) for own in terms}) < len(group)
-    if len(forms) != 1 or not terms[0] or repeats or (dual and not dual.associative):
+    if (
+        len(forms) != 1
+        or not 0 < len(terms[0]) <= MOST_AXES
+        or repeats
+        or (dual and not dual.associative)
+    ):
         return None
     windows = [antecedents.window(term) for term in terms[0]]
     if not 0 < prod(window.size for window in windows) <= _MOST_CORNERS:

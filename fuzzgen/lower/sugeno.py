@@ -5,14 +5,14 @@ from functools import cache
 
 import numpy as np
 
-from fuzzgen.lower.fitting import Fit, fit
+from fuzzgen.lower.fitting import Fit
 from fuzzgen.lower.formulas import Formulas, as_linear
 from fuzzgen.lower.grades import Grades
 from fuzzgen.lower.mean import Crisp, Mean
 from fuzzgen.lower.piecewise import position
 from fuzzgen.lower.plan import Tune
 from fuzzgen.lower.reals import Features, Real, Scale, combine, feature_bits
-from fuzzgen.model import Formula, Linear, Output, Shape
+from fuzzgen.model import Formula, Output, Shape
 from fuzzgen.model.lobes import tsukamoto
 from fuzzgen.model.logarithms import Floats
 from fuzzgen.model.settings import constant_name
@@ -21,13 +21,6 @@ from fuzzgen.program import Integers, Port, Range, Wire
 
 # Strengths this close to 0 or 1 stand in for them, where a Tsukamoto set never gets there.
 TSUKAMOTO_LEVELS = np.array([np.log(1e-6), -1e-9])
-
-
-def linear_bounds(
-    formula: Linear, box: Callable[[str], tuple[float, float]]
-) -> tuple[float, float]:
-    ends = [sorted(slope * end for end in box(name)) for name, slope in formula.coefficients]
-    return formula.offset + sum(e[0] for e in ends), formula.offset + sum(e[1] for e in ends)
 
 
 class Values:
@@ -53,7 +46,7 @@ class Values:
         wide = Formulas(context, crisp, context.plan.aligned(bits + 4))
         curved = {k: wide.lower(formula) for k, formula in formulas.items() if k not in linear}
 
-        ends = [linear_bounds(line, lambda name: crisp(name).bounds) for line in linear.values()]
+        ends = [line.bounds(lambda name: crisp(name).bounds) for line in linear.values()]
         tuned = [settings.get(constant_name(output, source.name)) for source in sources]
         ends += [real.bounds for real in filter(None, [*curved.values(), *tuned])]
         places = [float(end) for s in self.sets.values() for end in tsukamoto(s, TSUKAMOTO_LEVELS)]
@@ -123,7 +116,7 @@ class Values:
             allowed = plan.allowance * self.output.span / self.scale.step / say
             return self.scale.units(tsukamoto(shape, levels))[None], allowed
 
-        return fit(place, grades.range, small=plan.small)
+        return self.context.fit(place, grades.range)
 
     def at(
         self, source: Wire, order: Sequence[int] | None = None, height: Wire | None = None

@@ -7,7 +7,6 @@ import numpy as np
 
 from fuzzgen.lower.axes import Axis
 from fuzzgen.lower.context import Context
-from fuzzgen.lower.fitting import fit
 from fuzzgen.lower.mean import Crisp
 from fuzzgen.lower.piecewise import position
 from fuzzgen.lower.plan import Unfit
@@ -64,7 +63,7 @@ def _curve(
 
     breaks = axis.breaks([term.shape() for term in axis.variable.terms])
     checks = np.linspace(*code.range, _CHECKED_CODES)
-    found = fit(curves, code.range, small=plan.small, breaks=breaks, checks=checks)
+    found = context.fit(curves, code.range, breaks=breaks, checks=checks)
     with context.builder.enumerating(code):
         at = position(context, [found], 0, code, axis.variable.name)
         return [

@@ -1,6 +1,6 @@
 """A whole system as a program."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 
@@ -16,6 +16,7 @@ from fuzzgen.lower.coverage import always_fires
 from fuzzgen.lower.cuts import Cuts
 from fuzzgen.lower.exponents import weigh_gaussians
 from fuzzgen.lower.firing import Firing
+from fuzzgen.lower.fitting import Fit
 from fuzzgen.lower.grades import Grades, Linear, Logarithmic
 from fuzzgen.lower.interpolation import interpolate
 from fuzzgen.lower.mean import Crisp
@@ -61,8 +62,8 @@ class _Job:
 
 
 class _Lowering:
-    def __init__(self, system: System, interface: Interface, plan: Plan) -> None:
-        self.context = context = Context(plan)
+    def __init__(self, system: System, interface: Interface, context: Context) -> None:
+        self.context, plan = context, context.plan
         defaults = settings(system) if interface.settings else {}
         self.settings = {
             port.name: Real.at_port(
@@ -82,7 +83,7 @@ class _Lowering:
             self.grades, system, self.crisp, self.settings
         )
         self.ruled = [output for output in system.outputs if not output.end_of]
-        feeders = [system.feeders(v.name) for v in (*system.inputs, *self.ruled)]
+        feeders = [system.feeders[v.name] for v in (*system.inputs, *self.ruled)]
         self.chained = any(output.name in names for output in system.outputs for names in feeders)
         """Some output feeds another, so they are found one by one."""
         self.reals: dict[str, Real] = {}
@@ -294,9 +295,14 @@ def _first_fired(first: Crisp, second: Crisp) -> Crisp:
     return Crisp(Real(wire, fine), first.fired.maximum(second.fired))
 
 
-def lower(system: System, interface: Interface, plan: Plan) -> Program:
-    """The program for a plan, or `Unfit`. Its error is for the caller to measure."""
-    lowering = _Lowering(system, interface, plan)
+def lower(
+    system: System, interface: Interface, plan: Plan, fits: dict[Hashable, Fit] | None = None
+) -> Program:
+    """The program for a plan, or `Unfit`. Its error is for the caller to measure.
+
+    Given the same `fits` each time, the plans of one system fit their common curves once.
+    """
+    lowering = _Lowering(system, interface, Context(plan, {} if fits is None else fits))
     if plan.method is Method.SURFACE:
         if interface.settings:
             raise Unfit("a table of the surface cannot be tuned")

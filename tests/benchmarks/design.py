@@ -19,8 +19,7 @@ from fuzzgen.design.baselines import baselines, score
 from fuzzgen.design.validation import predict
 from fuzzgen.formats.table import read_table
 from tests.datasets import MEDICAL, REGRESSIONS, bands, k_folds, public, wave, write_table
-from tests.hardware import grid_model
-from tests.outside import MODELS
+from tests.models import example, grid
 from tests.tables import cpu_seconds, print_table
 
 TARGETS = {"ccpp": 4.00, "airfoil": 2.10, "auto_mpg": 2.80}
@@ -119,10 +118,7 @@ def methods():
 
 def loading():
     with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-        paths = [MODELS / "pd49_mamdani.fis", Path(folder, "a.fis"), Path(folder, "b.fis")]
-        grid_model(paths[1], inputs=5, terms=4)
-        grid_model(paths[2], inputs=4, terms=10)
-        systems = list(map(fuzzgen.load, paths))
+        systems = [example("pd49_mamdani"), grid([4] * 5), grid([10] * 4)]
 
         def row(suffix):
             for system in systems:

@@ -14,17 +14,18 @@ from fuzzgen.model import MAX, parse_conjunction
 from fuzzgen.program import run
 from fuzzgen.toolchain import fpga
 from fuzzgen.toolchain.boards import BOARDS
-from tests.hardware import GRADE_PAIRS, NORMS, grid_model, learned
+from tests.benchmarks.mcu import NAMES
+from tests.hardware import GRADE_PAIRS, NORMS, learned
+from tests.models import grid
 from tests.outside import EXTERNAL, MODELS
+from tests.tables import print_table
 
-NAMES = ("fan9", "pd49_sugeno", "pd49_mamdani", "boiler125", "anfis16", "cluster8x6", "it2_pd25")
 COLUMNS = "Core LUTs | Flip-flops | DSPs | Block RAMs | Whole design | MHz | Interval | Latency"
 
 
-def print_table(header, rows):
-    print(f"\n| {header} |\n|---|{'--:|' * header.count('|')}")
-    for row in rows:
-        print(f"| {' | '.join(x if isinstance(x, str) else f'{x:,}' for x in row)} |", flush=True)
+def print_counts(title, header, rows):
+    cells = ([x if isinstance(x, str) else f"{x:,}" for x in row] for row in rows)
+    print_table(title, header.split(" | "), cells)
 
 
 def measured(name, system, board, folder):
@@ -40,19 +41,27 @@ def examples():
 
 
 def large_models(folder):
-    yield "1,024 Mamdani rules on 5 inputs", fuzzgen.load(grid_model(folder / "grid.fis"))
+    yield "1,024 Mamdani rules on 5 inputs", grid([4] * 5)
     if (data := EXTERNAL / "data").exists():
         yield "8 rules learned from ccpp", learned(data / "ccpp.csv", folder)
         yield "type-3 classifier for pima", learned(data / "pima.csv", folder, "--type", "3")
 
 
 def ecp5(folder):
-    print_table(f"ECP5-25F | {COLUMNS}", (measured(*one, "ulx3s", folder) for one in examples()))
+    print_counts(
+        "Cores on ECP5",
+        f"ECP5-25F | {COLUMNS}",
+        (measured(*one, "ulx3s", folder) for one in examples()),
+    )
 
 
 def up5k(folder):
     models = [*examples(), *large_models(folder)]
-    print_table(f"UP5K | {COLUMNS}", (measured(*one, "icebreaker", folder) for one in models))
+    print_counts(
+        "Cores on iCE40",
+        f"UP5K | {COLUMNS}",
+        (measured(*one, "icebreaker", folder) for one in models),
+    )
 
 
 def norms(folder):
@@ -65,7 +74,7 @@ def norms(folder):
         return [f"`{norm}`", netlist.luts, *blocks, core.latency, f"{error:.1f}"]
 
     header = "Norm | LUTs | DSPs | Block RAMs | Latency | Worst error, in steps"
-    print_table(header, map(row, [MAX, *map(parse_conjunction, NORMS)]))
+    print_counts("Norms as cores", header, map(row, [MAX, *map(parse_conjunction, NORMS)]))
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ from fuzzgen.toolchain.process import ToolError
 from tests import hardware
 from tests.boards import icestick
 from tests.corpus import model_paths
+from tests.models import grid
 from tests.outside import MODELS, external
 from tests.programs import codes, finish, port
 
@@ -187,7 +188,7 @@ def test_every_example_fits_the_icebreaker(path, tmp_path):
 
 @pytest.mark.slow
 def test_1024_rules_fit_the_icebreaker(tmp_path):
-    system = fuzzgen.load(hardware.grid_model(tmp_path / "grid.fis"))
+    system = grid([4] * 5)
     assert len(system.rules) == 1024
     assert_fits_the_icebreaker(system, tmp_path / "build")
 

@@ -12,7 +12,7 @@ from fuzzgen.model import PRODUCT, SUM, Footprint, Number, Reducer, Stack
 from fuzzgen.program import Builder, run
 from fuzzgen.program.operations import Lookup, Multiply
 from fuzzgen.program.statements import Assign, walk
-from tests.hardware import grid_model
+from tests.models import grid
 from tests.outside import MODELS
 from tests.programs import finish, port
 
@@ -77,8 +77,8 @@ def test_other_kinds_of_system(name):
     compile_ranked(VARIANTS[name]())
 
 
-def test_conclusions_in_no_order(tmp_path):
-    compile_ranked(fuzzgen.load(grid_model(tmp_path / "random.fis", inputs=2, terms=4)))
+def test_conclusions_in_no_order():
+    compile_ranked(grid([4, 4]))
 
 
 @pytest.mark.parametrize(("slope", "multiplies"), [(0.05, False), (1, True)])

@@ -29,6 +29,8 @@ from fuzzgen.program.statements import (
 )
 
 _MOST_BRANCHES = 16
+# Values that each wait for the next are printed by recursion.
+_LONGEST_WAIT = 64
 _MOST_CELLS_CLEARED_SINGLY = 16
 
 
@@ -106,6 +108,11 @@ class Body:
                 local.update([statement.flag, *(merge.skipped for merge in statement.merges)])
             elif not isinstance(statement, Loop):
                 local.update(reads(statement))
+        chains: dict[Value, int] = {}
+
+        def waiting(statement: Assign) -> int:
+            return max(chains.get(operand, 0) for operand in statement.operands)
+
         for statement in body:
             match statement:
                 case Assign(result) if result in self.c.known:
@@ -115,9 +122,10 @@ class Body:
                 case Assign(result) if (
                     self.uses[result] == 1
                     and result in local
+                    and waiting(statement) < _LONGEST_WAIT
                     and (not result.name or (result in afterwards and self.depth > 1))
                 ):
-                    self.c.pending[result] = statement
+                    self.c.pending[result], chains[result] = statement, waiting(statement) + 1
                 case Assign(result):
                     self.declare(result, self.c.assign(statement))
                 case Declare():

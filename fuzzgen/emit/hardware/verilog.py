@@ -55,7 +55,8 @@ def convert(component: wiring.Component, name: str) -> str:
         encoding="utf-8",
     )
     if done.returncode:
-        raise OSError(f"Amaranth's Yosys failed: {done.stderr.strip().splitlines()[-1:]}")
+        said = done.stderr.strip().rpartition("\n")[2]
+        raise OSError(f"Amaranth's Yosys failed: {said.strip()}")
     # Yosys lists ports in an order of its own.
     listed = ",\n  ".join(["clk", "rst", *(port for port, _, _ in outer)])
     text = done.stdout[done.stdout.index("module ") :]
