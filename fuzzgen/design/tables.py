@@ -12,7 +12,7 @@ from fuzzgen.design.dataset import Dataset, Feature, Ints
 from fuzzgen.formats.errors import FormatError
 from fuzzgen.formats.table import Table
 from fuzzgen.formats.table.cells import is_missing, readings
-from fuzzgen.formats.table.reader import matches
+from fuzzgen.formats.table.reader import loose, matches
 from fuzzgen.model import Decision, System
 from fuzzgen.model.logarithms import Floats
 
@@ -25,12 +25,12 @@ _IDENTIFIER = re.compile(r"(.*[ _.-])?(id|index|idx|row|serial|no|nr|#)|unnamed.
 
 
 def _coded(cells: list[str]) -> tuple[tuple[str, ...], Floats, list[str]]:
-    """Labels, codes, and the spellings that were merged as they differ in letter case alone."""
+    """Labels, codes, and the spellings that were merged as they read the same."""
     spelling: dict[object, str] = {}
     label_of = {}
     for cell, _ in Counter(cells).most_common():
         if not is_missing(cell):
-            label_of[cell] = spelling.setdefault(readings(cell).get(".", cell.casefold()), cell)
+            label_of[cell] = spelling.setdefault(readings(cell).get(".", loose(cell)), cell)
     keys = sorted(spelling, key=lambda key: (isinstance(key, str), key))
     code = {spelling[key]: float(index) for index, key in enumerate(keys)}
     codes = np.array([code[label_of[cell]] if cell in label_of else np.nan for cell in cells])
@@ -94,6 +94,9 @@ def _target(table: Table, index: int, task: str | None, notes: list[str]) -> tup
     if len(target.labels) > MOST_LABELS:
         cause = f"{target.name!r} has {len(target.labels)} classes, and the limit is {MOST_LABELS}"
         raise FormatError(cause, path=table.path)
+    # A slip of the keyboard would otherwise pass for a class.
+    if lone := [repr(label) for k, label in enumerate(target.labels) if (y == k).sum() == 1]:
+        notes.append(f"{target.name!r}: only one row has the class {', '.join(lone)}")
     return target, y
 
 

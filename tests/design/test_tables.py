@@ -25,6 +25,8 @@ def table(**columns):
         ({"b": ["", "NA", *np.cos(range(28))]}, "filled 2 empty cell(s) with its median", "ab"),
         ({"b": [1e9, *np.cos(range(29))]}, "1 far outlier(s) are clamped", "ab"),
         ({"b": ["Up", "up", "up", "down", "down"] * 6}, "read 'Up' as 'up'", "ab"),
+        ({"b": ["Cafe\u0301", *["Café", "tea", "tea"] * 9, "tea", "tea"]}, "as 'Café'", "ab"),
+        ({"y": ["up.", "up", *["up", "down"] * 14]}, "only one row has the class 'up.'", "a"),
         ({"y": ["", *np.sin(range(29))]}, "left out 1 row(s) where 'y' is empty", "a"),
         ({"y": [1, 2] * 15}, "only 2 whole values, so they are classes", "a"),
     ],

@@ -23,14 +23,15 @@ from fuzzgen.model.logarithms import Floats
 _SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum:?|average:?|mean:?", re.IGNORECASE)
 
 
-def _loose(name: str) -> str:
+def loose(name: str) -> str:
+    """The same for all the ways in which people and keyboards spell one name."""
     return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", name).casefold()).strip()
 
 
 def matches(name: str, names: Sequence[str]) -> list[int]:
     """Where a name stands: exactly, or else but for letter case, spaces and underscores."""
     exact = [index for index, other in enumerate(names) if other.strip() == name.strip()]
-    return exact or [index for index, other in enumerate(names) if _loose(other) == _loose(name)]
+    return exact or [index for index, other in enumerate(names) if loose(other) == loose(name)]
 
 
 class Table:
