@@ -158,15 +158,15 @@ def _straight(
             base = np.where(lowest > 0, np.maximum(np.rint(lowest), int(plan.weak)), 0)
             if not plan.weak:
                 base[base <= grades.relative * plan.floor * grades.one] = 0
-            slopes = _slopes(
-                rates * sloped * 2.0**shift, (grades.one - base + 1) * 2.0**shift, lengths
-            )
+            slopes, room = rates * sloped, grades.one - base + 1
             if partition and plan.weak:
-                # Nor may it vanish before its foot.
-                live = levels(lasts)[0] > -np.inf
-                slopes = _slopes(
-                    slopes, np.maximum(grades.one - base + 1 - live, 1e-9) * 2.0**shift, lengths
+                # That grade must vanish at its foot, and not before.
+                live = levels(np.where(falls, starts, lasts))[0] > -np.inf
+                slopes, room = (
+                    np.where(sloped & ~live, np.inf, slopes),
+                    np.maximum(room - live, 1e-9),
                 )
+            slopes = _slopes(slopes * 2.0**shift, room * 2.0**shift, lengths)
             product = distance * segment.lookup(f"{label} slope", slopes)
             rise = product.low_bits(plan.aligned(grades.bits + shift)) >> shift
             grade = segment.lookup(f"{label} base", base) + rise

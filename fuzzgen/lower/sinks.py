@@ -87,18 +87,17 @@ class Heights(Sink):
             f"{self.name} {label}"
         )
 
-    def top(self) -> Wire | None:
-        """The greatest height, if weights must be taken relative to it."""
+    def top(self, among: Sequence[int]) -> Wire | None:
+        """The greatest height of some sources, if weights must be taken relative to it."""
         context = self.grades.context
         if not context.plan.weak:
             return None
         highest = Strongest(self.grades, self.sources)
-        count = len(self.sources)
         context.repeat(
-            count,
-            lambda k: highest.take(self[k], k),
+            len(among),
+            lambda k: highest.take(self[k.lookup("source", among)], k),
             highest.registers,
-            unroll=context.unrolls(count, 16),
+            unroll=context.unrolls(len(among), 16),
         )
         return highest.top.wire.named(f"{self.name} top")
 

@@ -126,6 +126,8 @@ class Values:
         name, count = self.output.name, len(self.slopes)
         value = self.features.affine(name, self.slopes[rows], self.offsets[rows], source)
         if self.tuned:
+            # Inside a loop its range may not be known yet, which an array of them would keep.
+            value = value.clamp(*self.limits)
             wires = [self.tuned.get(k, value) for k in order or range(count)]
             value = self.context.pick(name, source, wires)
         if self.sets:

@@ -14,7 +14,7 @@ from fuzzgen.lower.norms import conjoin, disjoin
 from fuzzgen.lower.reals import Real, Scale
 from fuzzgen.lower.sinks import Heights
 from fuzzgen.model import MAX, SUM, Defuzzifier, Output, Shape
-from fuzzgen.model.aggregate import spans
+from fuzzgen.model.aggregate import spans, with_area
 from fuzzgen.model.lobes import is_point, lobes
 from fuzzgen.model.logarithms import Floats
 from fuzzgen.program import Port, Range, Wire
@@ -99,7 +99,7 @@ class Sweep:
         self.limit = heights.limit
         if output.joins_sets_by == SUM:
             self.limit = grades.times(sum(len(source.rules) for source in heights.sources))
-        top = heights.top()
+        top = heights.top(with_area(output, within or shapes))
         if top is not None and self.adds:
             # The set may pass its highest source, but not the sum of all.
             ceiling = grades.multiple(top, len(shapes))
@@ -264,6 +264,13 @@ class Sweep:
         return Crisp(Real(end.wire, self.scale), top.wire > 0)
 
 
+def unless_idle(grades: Grades, crisp: Crisp, top: Wire | None) -> Crisp:
+    """Logarithms give weights relative to the top even where that is 0, and nothing fires."""
+    if top is None or not grades.context.plan.logarithmic:
+        return crisp
+    return Crisp(crisp.real, crisp.fired.minimum(top > 0))
+
+
 def mean_position(
     grades: Grades, output: Output, shapes: tuple[Shape, ...], port: Port, heights: Heights
 ) -> Crisp | None:
@@ -279,7 +286,8 @@ def mean_position(
     scale = Scale.spanning(output.low, output.high, context.plan.value_bits, port)
     places = np.rint(scale.units(np.array([lobe.peak for _, lobe in spikes])))
     places = np.clip(places, *Range.unsigned(context.plan.value_bits))
-    weigh, mean = grades.weigher(heights.top()), Mean(context, [scale], len(spikes))
+    top = heights.top([k for k, _ in spikes])
+    weigh, mean = grades.weigher(top), Mean(context, [scale], len(spikes))
 
     def add(row: Wire) -> None:
         peak = row.lookup("peak", [grades.constant(lobe.level) for _, lobe in spikes])
@@ -290,4 +298,4 @@ def mean_position(
         )
 
     context.repeat(len(spikes), add, mean.registers, unroll=context.unrolls(len(spikes), 8))
-    return mean.averages()[0]
+    return unless_idle(grades, mean.averages()[0], top)

@@ -27,8 +27,9 @@ from fuzzgen.lower.sinks import Direct, Heights, Sink, Strongest
 from fuzzgen.lower.stack import Stacked
 from fuzzgen.lower.sugeno import Values, WeightedValues
 from fuzzgen.lower.surface import tabulate
-from fuzzgen.lower.sweep import Sweep, mean_position
+from fuzzgen.lower.sweep import Sweep, mean_position, unless_idle
 from fuzzgen.model import SUM, Decision, Defuzzifier, Input, Output, Shape, System
+from fuzzgen.model.aggregate import with_area
 from fuzzgen.model.inference import has_closed_form
 from fuzzgen.model.lobes import is_point, lobes
 from fuzzgen.model.settings import settings, tuned
@@ -196,7 +197,7 @@ class _Lowering:
 
         def finish() -> Sequence[Crisp]:
             context.builder.note("Weigh the conclusions")
-            weighted.relative_to(heights.top())
+            weighted.relative_to(heights.top(range(len(found))))
             unroll = context.unrolls(len(found) * (weighted.products + 4), _MOST_UNROLLED_PRODUCTS)
             context.repeat(
                 len(found), lambda k: weighted.add(heights[k], k), weighted.registers, unroll=unroll
@@ -233,7 +234,7 @@ class _Lowering:
         if job := self._ranked_job(output, found, shapes):
             return job
         heights = Heights(grades, output.name, found, joiner(output))
-        parts = grades, output, shapes, port, heights
+        parts, solid = (grades, output, shapes, port, heights), with_area(output, shapes)
 
         def by_area() -> Crisp:
             if output.defuzzifier is Defuzzifier.BISECTOR:
@@ -241,7 +242,7 @@ class _Lowering:
             if not has_closed_form(self.system, output):
                 return Sweep(*parts).centroid()
             centroid = Centroid(grades, output, shapes, port)
-            centroid.weigh = grades.weigher(heights.top())
+            centroid.weigh = grades.weigher(heights.top(solid))
             centroid.add_heights(heights)
             return centroid.finish(fires=always_fires(self.antecedents, found))
 
@@ -252,13 +253,10 @@ class _Lowering:
                     if has_closed_form(self.system, output)
                     else Sweep(*parts).maxima()
                 ]
-            crisp, spikes = by_area(), mean_position(*parts)
-            if self.context.plan.logarithmic:
-                # Weights are relative to the top, which they are even where that is 0.
-                top = heights.top()
-                assert top is not None
-                crisp = Crisp(crisp.real, crisp.fired.minimum(top > 0))
-                spikes = spikes and Crisp(spikes.real, spikes.fired.minimum(top > 0))
+            crisp, spikes = (
+                unless_idle(grades, by_area(), heights.top(solid)),
+                mean_position(*parts),
+            )
             return [crisp if spikes is None else _first_fired(crisp, spikes)]
 
         return _Job([output], heights, finish)

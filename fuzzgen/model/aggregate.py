@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzgen.model.catalog import MAX, MIN
-from fuzzgen.model.lobes import lobes, support
+from fuzzgen.model.lobes import is_point, lobes, support
 from fuzzgen.model.logarithms import Floats
 from fuzzgen.model.shapes import Shape
 from fuzzgen.model.variables import Output
@@ -45,6 +45,16 @@ def spans(output: Output, shapes: tuple[Shape, ...]) -> list[tuple[float, float]
     places += [lobe.peak for shape in distinct for lobe in lobes(shape, output.low, output.high)]
     cuts = np.unique(np.clip([output.low, output.high, *places], output.low, output.high))
     return [(float(a), float(b)) for a, b in pairwise(cuts) if b - a > 1e-12 * output.span]
+
+
+def with_area(output: Output, shapes: tuple[Shape, ...]) -> list[int]:
+    """The shapes that have a say in the area of a set. A sample may hit one that has no width."""
+    ends = output.low, output.high
+    return [
+        k
+        for k, shape in enumerate(shapes)
+        if support(shape, *ends) and (output.samples is not None or not is_point(shape, *ends))
+    ]
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fuzzgen.model.aggregate import Aggregate, Panels
+from fuzzgen.model.aggregate import Aggregate, Panels, with_area
 from fuzzgen.model.catalog import MAX, MIN, SUM
 from fuzzgen.model.lobes import is_point, lobes
 from fuzzgen.model.logarithms import Floats, quietly
@@ -19,8 +19,7 @@ def defuzzify(sets: Aggregate) -> Floats:
         return maxima(sets).pick(output.defuzzifier)
     spiky = [is_point(shape, output.low, output.high) for shape in sets.shapes]
     points = sets.only([k for k, point in enumerate(spiky) if point])
-    if output.samples is None:
-        sets = sets.only([k for k, point in enumerate(spiky) if not point])
+    sets = sets.only(with_area(output, sets.shapes))
     bisects = output.defuzzifier is Defuzzifier.BISECTOR
     value = quantile(sets, 0.5) if bisects else _centroid(sets)
     return np.where(np.isnan(value), _mean_position(points), value) if points.shapes else value

@@ -8,7 +8,7 @@ from weakref import proxy
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fuzzgen.model.aggregate import Aggregate, Rows
+from fuzzgen.model.aggregate import Aggregate, Rows, with_area
 from fuzzgen.model.bands import band
 from fuzzgen.model.catalog import MAX, MIN, SUM
 from fuzzgen.model.defuzzify import defuzzify
@@ -216,8 +216,13 @@ class Inference:
         output = self.system.output(output.end_of or output.name)
         lower = self.system.type > 1 and output.reducer is not Reducer.NIE_TAN
         side = self.side(Plane(), upper=False) if lower else self
-        top: Floats = side.heights(output)[1].max(axis=0, initial=-np.inf)
-        return top
+        if output.defuzzifier.weighs_values or output.defuzzifier.seeks_maxima:
+            top: Floats = side.heights(output)[1].max(axis=0, initial=-np.inf)
+            return top
+        # However strong a set with no area is, it counts only where no other fires.
+        sets = side.aggregate(output)
+        top = sets.levels[with_area(output, sets.shapes)].max(axis=0, initial=-np.inf)
+        return np.where(top > -np.inf, top, sets.levels.max(axis=0, initial=-np.inf))
 
     def reduced(self, output: Output) -> Floats:
         """Three rows: the value, and the ends of its interval. NaN where no rule fires."""

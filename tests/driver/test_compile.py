@@ -60,12 +60,46 @@ def test_an_output_that_leaves_its_range_widens_its_codes_or_saturates():
 
 def test_weak_rules_keep_their_precision():
     model = system([m.Gaussian(0, 0.039), m.Gaussian(1, 0.039)], [m.Number(0), m.Number(10)])
-    other = m.Input("unused", 0, 1, ())
-    model = replace(model, inputs=(*model.inputs, other))
+    model = with_unused_input(model)
     compiled = fuzzgen.compile(model)
     place = compiled.program.inputs[0].port.decode(32800)
     assert compiled([place, 0]) == pytest.approx(model([place, 0]), abs=0.01)
     assert not compiled.findings.gaps
+
+
+def with_unused_input(model):
+    """So that no table of the surface takes the place of the rules."""
+    return replace(model, inputs=(*model.inputs, m.Input("unused", 0, 1, ())))
+
+
+@pytest.mark.parametrize("implication", [m.MIN, m.PRODUCT])
+@pytest.mark.parametrize("idle", [m.Singleton(9), m.Triangle(11, 12, 13)], ids=["point", "outside"])
+def test_a_strong_set_with_no_area_leaves_a_faint_one_its_say(idle, implication):
+    conditions = [m.Gaussian(0, 0.1), m.Ramp(0, 1)]
+    model = system(conditions, [m.Triangle(1, 2, 3), idle], implication=implication)
+    assert fuzzgen.compile(with_unused_input(model))([1, 0]) == pytest.approx([2], abs=0.01)
+
+
+@pytest.mark.parametrize("tune", ["avr", "arm", "fpga"])
+@pytest.mark.parametrize("bits", [3, 4, 7, 10])
+def test_no_rule_fires_at_the_very_foot_of_a_partition(bits, tune):
+    terms = [m.Triangle(-1, 0, 0.66), m.Triangle(0, 0.66, 1), m.Triangle(0.66, 1, 2)]
+    model = system(terms, [m.Number(0), m.Number(10), m.Number(3)])
+    *rules, last = model.rules
+    rules.append(replace(last, condition=m.And((last.condition, m.Or(())))))
+    model = with_unused_input(replace(model, blocks=(m.RuleBlock(tuple(rules)),)))
+    program, top = fuzzgen.compile(model, input_bits=bits, tune=tune).program, 2**bits - 1
+    assert run(program, [[top - 1, 0], [top, 0]])[:, -1].tolist() == [1, 0]
+
+
+def test_a_tunable_constant_beside_a_long_formula_in_a_loop():
+    inputs = tuple(m.Input(f"x{k}", 0, 1, ()) for k in range(3))
+    line = m.Linear(tuple((variable.name, 2) for variable in inputs), 1)
+    plain = one_rule_each([m.Number(5), m.Number(0)])
+    output = replace(plain.outputs[0], terms=(m.Term("t0", m.Number(5)), m.Term("t1", line)))
+    model = replace(plain, inputs=plain.inputs + inputs, outputs=(output,))
+    compiled = fuzzgen.compile(model, optimize="size", tunable={"y.t0": (0, 10)})
+    assert compiled([0.5, 1, 0, 1], {"y.t0": 9}) == pytest.approx([7], abs=0.01)
 
 
 def test_findings():
