@@ -26,6 +26,13 @@ _ROWS_PER_BATCH = 1 << 13
 _CELLS_PER_BATCH = 1 << 24
 
 
+class _Values(dict[Value, Integers]):
+    def __missing__(self, value: Value) -> Integers:
+        if not value.range.constant:
+            raise KeyError(value)
+        return self.setdefault(value, np.array(value.range.low, dtype=np.int64))
+
+
 class _Machine:
     """One batch. A value that is the same in every row stays a scalar."""
 
@@ -33,7 +40,9 @@ class _Machine:
         self.rows = np.arange(count)
         self.checked = checked
         self.visits: Counter[int] | None = None
-        self.values: dict[Value, Integers] = {}
+        self.values = _Values()
+        self.get = self.values.__getitem__
+        self.put = self._put_checked if checked else self.values.__setitem__
         self.arrays: dict[Array, Integers] = {}
 
     def start(self, program: Program, table: Integers) -> None:
@@ -41,13 +50,8 @@ class _Machine:
             self.put(argument.value, np.clip(column, 0, argument.port.top))
         self.run(program.body, None)
 
-    def get(self, value: Value) -> Integers:
-        if value.range.constant:
-            return np.array(value.range.low, dtype=np.int64)
-        return self.values[value]
-
-    def put(self, value: Value, numbers: Integers) -> None:
-        if self.checked and not value.range.holds(Range(int(numbers.min()), int(numbers.max()))):
+    def _put_checked(self, value: Value, numbers: Integers, /) -> None:
+        if not value.range.holds(Range(int(numbers.min()), int(numbers.max()))):
             raise ProgramError(
                 f"{value.name or 'a value'} spans {numbers.min()} to {numbers.max()}, "
                 f"outside its range {value.range}"
@@ -61,10 +65,11 @@ class _Machine:
 
     def run(self, body: Sequence[Statement], active: NDArray[np.bool_] | None) -> None:
         """`active` marks the rows in which every enclosing guard is taken; None means all."""
+        get, put = self.get, self.put
         for statement in body:
             match statement:
-                case Assign(result, operation, operands):
-                    self.put(result, operation.apply(*map(self.get, operands)))
+                case Assign():
+                    put(statement.result, statement.operation.apply(*map(get, statement.operands)))
                 case Declare(array, initial):
                     cells = np.empty((array.size, len(self.rows)), dtype=np.int64)
                     for cell, value in zip(cells, initial, strict=True):

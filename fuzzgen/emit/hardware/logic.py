@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import assert_never
 
-from amaranth import Cat, Const, Module, Mux, Shape, Value
+from amaranth import Cat, Const, Module, Mux, Shape, Signal, Value
 from amaranth.lib.memory import Memory
 from fuzzgen_hdl import gates
 from fuzzgen_hdl.core import Fields
@@ -70,7 +70,9 @@ def logic(m: Module, operation: Operation, operands: Sequence[Value], name: str)
             m.d.comb += port.addr.eq(a)
             return port.data
         case ops.Locate(thresholds):
-            flags = Cat(gates.at_least(a, threshold) for threshold in thresholds.entries)
+            # Each flag is read many times, and Amaranth would print its logic for each.
+            flags = Signal(len(thresholds.entries), name="reached")
+            m.d.comb += flags.eq(Cat(gates.at_least(a, limit) for limit in thresholds.entries))
             return gates.count_of_thermometer(list(flags))
         case ops.LeadingZeros(width):
             return gates.leading_zeros(m, a, width)
