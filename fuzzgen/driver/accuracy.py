@@ -9,7 +9,7 @@ from fuzzgen.driver.probes import Probes
 from fuzzgen.model import System
 from fuzzgen.model.inference import has_closed_form
 from fuzzgen.model.logarithms import Floats
-from fuzzgen.program import Integers, Program
+from fuzzgen.program import Integers, Program, run
 
 MOST_EXHAUSTIVE_CODES = 1 << 24
 # A sampled search may miss the very worst input, so what it finds must leave this much room.
@@ -72,6 +72,11 @@ class Search:
     @property
     def passes(self) -> bool:
         return bool((self.errors <= self.limit * self.judge.bounds).all())
+
+    @property
+    def disagrees_on_firing(self) -> bool:
+        worst = self.rows[int(np.argmax(self.errors / self.judge.bounds))]
+        return worst is not None and run(self.program, worst.codes)[0, -1] != worst.fired[0]
 
     def try_truth(self, truth: Truth) -> Floats:
         verdict = self.judge.verdict(self.program, truth, self.limit)

@@ -105,6 +105,15 @@ def finer(plan: Plan, rung: int) -> Plan:
     )
 
 
+def sharpened(plan: Plan, input_bits: int) -> Plan:
+    """The plan with grades that tell neighbouring input codes apart.
+
+    A norm such as Łukasiewicz's opens gaps where grades add up to 1, and their rims need that.
+    """
+    allowance, grade_bits = min(plan.allowance, 2.0**-input_bits / 4), input_bits + 4
+    return _rounded(replace(plan, allowance=allowance, grade_bits=max(plan.grade_bits, grade_bits)))
+
+
 def knobs(system: System, plan: Plan) -> list[str]:
     """What can be made coarser in a plan, and has a say in its program."""
     if plan.method is Method.SURFACE:

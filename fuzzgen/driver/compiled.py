@@ -28,8 +28,6 @@ from fuzzgen.program.storage import to_data
 if TYPE_CHECKING:
     from amaranth.lib.wiring import Component
 
-    from fuzzgen.emit.hardware import HardwareOptions
-
 
 @dataclass(frozen=True)
 class Compiled:
@@ -51,18 +49,11 @@ class Compiled:
         """The worst error found, as a share of the output's declared range."""
         return self.accuracy.max_error
 
-    @property
-    def hardware_options(self) -> "HardwareOptions":
-        from fuzzgen.emit.hardware import HardwareOptions
-
-        options = self.options
-        return HardwareOptions(interval=options.interval, clock=options.clock, bus=options.bus)
-
     def hardware(self) -> "Component":
         """The core as an Amaranth component."""
         from fuzzgen.emit.hardware import component
 
-        return component(self.program, self.hardware_options)
+        return component(self.program, self.options.hardware)
 
     def c_sources(self) -> dict[str, str]:
         style = c.CStyle(narrow=self.plan.tune is Tune.AVR, small=self.plan.small)
@@ -78,7 +69,7 @@ class Compiled:
             "outputs": [asdict(binding.port) for binding in program.outputs],
             "parameters": [{**asdict(p.port), "default": p.default} for p in program.parameters],
             "options": asdict(self.options),
-            "hardware": asdict(self.hardware_options),
+            "hardware": asdict(self.options.hardware),
             "plan": asdict(self.plan),
             "accuracy": asdict(self.accuracy),
             "findings": asdict(self.findings),
@@ -93,7 +84,7 @@ class Compiled:
             PROGRAM_FILE: json.dumps(to_data(self.program), separators=(",", ":")) + "\n",
             **self.c_sources(),
             **library.sources(self.program),
-            **hardware.sources(self.program, self.hardware_options),
+            **hardware.sources(self.program, self.options.hardware),
         }
 
     def write(self, folder: str | PathLike[str]) -> BuildFolder:

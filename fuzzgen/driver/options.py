@@ -2,8 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from fuzzgen.lower import Tune
+
+if TYPE_CHECKING:
+    from fuzzgen.emit.hardware import HardwareOptions
 
 WIDEST_PORT = 24
 TOLERANCES = (1e-6, 0.25)
@@ -46,3 +50,11 @@ class Options:
             raise ValueError(f"tune must be one of {', '.join(Tune)}, not {self.tune!r}")
         if self.optimize not in ("speed", "size"):
             raise ValueError(f"optimize must be speed or size, not {self.optimize!r}")
+        if (self.interval, self.clock, self.bus) != (None, None, Options.bus):
+            self.hardware  # noqa: B018 - it refuses a bad one, ahead of the search
+
+    @property
+    def hardware(self) -> "HardwareOptions":
+        from fuzzgen.emit.hardware import HardwareOptions
+
+        return HardwareOptions(interval=self.interval, clock=self.clock, bus=self.bus)

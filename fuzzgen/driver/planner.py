@@ -13,7 +13,7 @@ from fuzzgen.driver.accuracy import (
     Search,
     affordable_rows,
 )
-from fuzzgen.driver.candidates import coarser, finer, first_plans, knobs
+from fuzzgen.driver.candidates import coarser, finer, first_plans, knobs, sharpened
 from fuzzgen.driver.judge import Judge, Truth
 from fuzzgen.driver.options import TOLERANCES, Options, ToleranceError
 from fuzzgen.driver.probes import Probes
@@ -109,12 +109,13 @@ class Planner:
                 self._remember(search)
         return self._screened[plan] is not None
 
-    def _starts(self) -> list[Candidate]:
+    def _starts(self, *, sharp: bool) -> list[Candidate]:
         judge, options = self.judge, self.options
         spreads = [
             (port.high - port.low) / span
             for port, span in zip(judge.ports, judge.spans, strict=True)
         ]
+        input_bits = max(port.bits for port in judge.inputs)
         plans = first_plans(
             self.system,
             Tune(options.tune),
@@ -122,8 +123,10 @@ class Planner:
             bound=min(float(judge.bounds.min()), TOLERANCES[1]),
             spread=max(spreads),
             weakest=self.weakest,
-            input_bits=max(port.bits for port in judge.inputs),
+            input_bits=input_bits,
         )
+        if sharp:
+            plans = (sharpened(plan, input_bits) for plan in plans)
         if len(self.system.rules) > _MANY_RULES:
             plans = (plan for plan in plans if plan.method is not Method.GENERAL)
         # Where no rule can be addressed, two methods give one program.
@@ -132,10 +135,10 @@ class Planner:
             distinct.setdefault(found.cost, found)
         return sorted(distinct.values(), key=lambda found: found.score)
 
-    def _cheapest(self) -> Candidate | None:
+    def _cheapest(self, starts: list[Candidate]) -> Candidate | None:
         """Climb each way's ladder until it passes, or costs more than one that has."""
         best = None
-        ladders = [(start, start.plan, 0) for start in self._starts()]
+        ladders = [(start, start.plan, 0) for start in starts]
         while ladders and best is None:
             ladders.sort(key=lambda ladder: ladder[0].score * 1.15 ** ladder[2])
             candidate, first, rung = ladders.pop(0)
@@ -184,11 +187,11 @@ class Planner:
         return search
 
     def _winners(self) -> Iterator[Candidate]:
-        """The best by the screen as it grows, under each margin in turn."""
-        for caution in self._cautions:
-            self._caution, self._screened = caution, {}
+        """The best by the screen as it grows, under each margin in turn, and last with sharp grades."""
+        for caution, sharp in [*((c, False) for c in self._cautions), (1.0, True)]:
+            self._caution, self._screened, starts = caution, {}, self._starts(sharp=sharp)
             for attempt in range(_MOST_SEARCHES):
-                if (best := self._cheapest()) is None:
+                if (best := self._cheapest(starts)) is None:
                     break
                 # Where screening misleads again and again, trimming to fit it does harm.
                 yield self._descend(best) if attempt < _MOST_TRIMMED else best
@@ -207,6 +210,12 @@ class Planner:
         if self._nearest is None:
             return f"{name} cannot be compiled: {self._obstacle or 'it needs more than 64 bits'}"
         miss = self._nearest.accuracy(exhaustive=False).miss
+        if self._nearest.disagrees_on_firing:
+            return (
+                f"{name} cannot be compiled: at {miss.place}, fixed point cannot tell within one "
+                "input code whether any rule fires. Use fewer --input-bits, or close the gap "
+                "with a rule that always fires a little"
+            )
         margin = ", which leaves too little margin" * (miss.error <= miss.bound)
         return (
             f"{name} cannot meet a tolerance of {100 * miss.bound:.3g}%: at {miss.place}, "

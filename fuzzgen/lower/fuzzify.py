@@ -184,7 +184,9 @@ def _curved(grades: Grades, window: Window, levels: Levels, names: Sequence[str]
 
     def curves(codes: Integers) -> tuple[Floats, Floats]:
         wanted = levels(codes)
-        return grades.encode(wanted), grades.allowance(wanted)
+        # Aimed a little below, a grade of 0 stays 0 under any rounding.
+        below = 2 * context.plan.weak * (wanted == -np.inf)
+        return grades.encode(wanted) - below, grades.allowance(wanted)
 
     found = context.fit(curves, code.range, breaks=window.breaks)
     moves = window.rims[1:][np.diff(window.first(window.rims)) != 0]

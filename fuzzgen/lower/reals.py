@@ -25,7 +25,8 @@ class Scale:
     @staticmethod
     def spanning(low: float, high: float, bits: int, port: Port | None = None) -> "Scale":
         """Fit low..high into `bits` unsigned bits; with a port, a shift away from its codes."""
-        span = max(high - low, 1e-12 * max(abs(low), abs(high)), 1e-300)
+        # A constant gets a step too, whose square and inverse must stay finite.
+        span = max(high - low, 1e-12 * max(abs(low), abs(high)), 1e-100)
         if port is None:
             return Scale(low, span / ((1 << bits) - 1))
         span = max(span, port.step)

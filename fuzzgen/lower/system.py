@@ -267,6 +267,8 @@ class _Lowering:
         if isinstance(result, Output):
             found = self.result(result)
             code = to_port(found.real, port)
+            if result.saturate:
+                code = code.clamp(*port.encode([result.low, result.high]).tolist())
             return found.fired.select(code, int(port.encode(result.fallback))), found.fired
         scores = [self.code(self.system.output(score)) for score in result.scores]
         winner, best = self.context.wire(0), scores[0][0]

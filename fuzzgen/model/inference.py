@@ -222,7 +222,7 @@ class Inference:
         # However strong a set with no area is, it counts only where no other fires.
         sets = side.aggregate(output)
         top = sets.levels[with_area(output, sets.shapes)].max(axis=0, initial=-np.inf)
-        return np.where(top > -np.inf, top, sets.levels.max(axis=0, initial=-np.inf))
+        return np.asarray(np.where(top > -np.inf, top, sets.levels.max(axis=0, initial=-np.inf)))
 
     def reduced(self, output: Output) -> Floats:
         """Three rows: the value, and the ends of its interval. NaN where no rule fires."""

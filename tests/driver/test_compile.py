@@ -95,11 +95,47 @@ def test_no_rule_fires_at_the_very_foot_of_a_partition(bits, tune):
 def test_a_tunable_constant_beside_a_long_formula_in_a_loop():
     inputs = tuple(m.Input(f"x{k}", 0, 1, ()) for k in range(3))
     line = m.Linear(tuple((variable.name, 2) for variable in inputs), 1)
-    plain = one_rule_each([m.Number(5), m.Number(0)])
-    output = replace(plain.outputs[0], terms=(m.Term("t0", m.Number(5)), m.Term("t1", line)))
+    plain = system([m.Ramp(1, 0), m.Ramp(0, 1), m.Ramp(1, 2)], [m.Number(0)] * 3)
+    terms = m.Term("t0", m.Number(5)), m.Term("t1", line), m.Term("t2", m.Number(1))
+    output = replace(plain.outputs[0], terms=terms, merge=m.MAX)
     model = replace(plain, inputs=plain.inputs + inputs, outputs=(output,))
     compiled = fuzzgen.compile(model, optimize="size", tunable={"y.t0": (0, 10)})
     assert compiled([0.5, 1, 0, 1], {"y.t0": 9}) == pytest.approx([7], abs=0.01)
+
+
+def test_a_formula_with_a_factor_that_is_constant_where_its_rule_fires():
+    inputs = m.Input("x", 0, 1, (m.Term("off", m.Singleton(0)),)), m.Input("z", 0, 1, ())
+    product = m.Call("*", (m.Call("tanh", (m.Name("x"),)), m.Name("z")))
+    term = m.Term("t", m.Call("+", (m.Number(3), product)))
+    output = m.Output("y", 0, 10, (term,), defuzzifier=m.Defuzzifier.WEIGHTED_AVERAGE)
+    block = m.RuleBlock((m.Rule(m.Is("x", "off"), (m.Conclusion("y", "t"),)),))
+    compiled = fuzzgen.compile(m.System("zero", inputs, (output,), (block,)))
+    assert compiled([[0, 1], [1, 1]])[:, 0] == pytest.approx([3, 5], abs=0.01)
+
+
+def test_an_output_saturates_where_its_model_says_though_its_codes_reach_further():
+    model = with_unused_input(one_rule_each([m.Number(-5), m.Number(15)], saturate=True))
+    compiled = fuzzgen.compile(model, ranges={"y": (-10, 20)})
+    assert compiled([[0, 0], [0.5, 0], [1, 0]])[:, 0] == pytest.approx([0, 5, 10], abs=0.01)
+
+
+def lukasiewicz_hill():
+    """Its one rule fires inside a curve on which two bells add up to 1."""
+    inputs = tuple(m.Input(name, 0, 1, (m.Term("t", m.Bell(0.4, 0.3, 1)),)) for name in "ab")
+    rule = m.Rule(m.And((m.Is("a", "t"), m.Is("b", "t"))), (m.Conclusion("y", "t0"),))
+    block = m.RuleBlock((rule,), m.parse_conjunction("lukasiewicz"))
+    return m.System("hill", inputs, one_rule_each([m.Number(1), m.Number(9)]).outputs, (block,))
+
+
+def test_the_rim_of_a_gap_lies_within_one_code_at_any_tolerance():
+    compiled = fuzzgen.compile(lukasiewicz_hill(), tolerance=0.2, input_bits=20)
+    found = compiled([[0.7 + codes / 2**20] * 2 for codes in (-3, 3)])
+    assert found[:, 0] == pytest.approx([1, 5], abs=2)
+
+
+def test_a_rim_too_fine_for_fixed_point_is_refused_with_the_remedy():
+    with pytest.raises(ToleranceError, match=r"at a = .* whether any rule fires. Use fewer"):
+        fuzzgen.compile(lukasiewicz_hill(), tolerance=0.2, input_bits=24)
 
 
 def test_findings():
@@ -137,6 +173,8 @@ def test_a_tolerance_out_of_reach_is_refused_with_the_input():
         {"tune": "z80"},
         {"ranges": {"u": (1, 0)}},
         {"exhaustive": True},
+        {"bus": "can"},
+        {"interval": 0},
     ],
     ids=str,
 )

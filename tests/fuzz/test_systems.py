@@ -43,7 +43,7 @@ def check(system, options):
     program, codes = compiled.program, probes_of(compiled, seed=3).mixed(300)
     wanted = run(program, codes, checked=True)
     with TemporaryDirectory() as scratch:
-        options = compiled.hardware_options
+        options = compiled.options.hardware
         folder = write(
             {**compiled.c_sources(), **hardware.sources(program, options)}, Path(scratch)
         )

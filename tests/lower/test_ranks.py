@@ -55,7 +55,7 @@ def compile_ranked(system):
 @pytest.mark.parametrize(("name", "multipliers"), [("pd49_mamdani", 20), ("it2_pd25", 28)])
 def test_few_multipliers_serve_all_conclusions(name, multipliers):
     compiled = compile_ranked(load(name))
-    assert estimate(plan(compiled.program, compiled.hardware_options)).multipliers <= multipliers
+    assert estimate(plan(compiled.program, compiled.options.hardware)).multipliers <= multipliers
 
 
 VARIANTS = {
