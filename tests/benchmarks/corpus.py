@@ -9,14 +9,12 @@ from tests.baseline import Inexpressible, measure_baseline
 from tests.benchmarks.mcu import fastest
 from tests.corpus import model_paths
 from tests.outside import EXTERNAL
+from tests.tables import print_table
 
 BASELINE_ROWS = 40
 
 
-def main(names):
-    print("\n| Model | Rules | Build, s | Cycles | Flash | Plain float | Its error | Ratio |")
-    print(f"|---|{'--:|' * 7}")
-    ratios = []
+def rows(names, ratios):
     for path in model_paths(EXTERNAL / "corpus"):
         if names and path.stem not in names:
             continue
@@ -24,7 +22,7 @@ def main(names):
             system, start = fuzzgen.load(path), time.process_time()
             compiled = fuzzgen.compile(system)
         except ValueError as error:
-            print(f"| {path.stem} | refused: {str(error).removeprefix(f'{path}, ')} |")
+            yield path.stem, f"refused: {str(error).removeprefix(f'{path}, ')}"
             continue
         seconds, ours = time.process_time() - start, fastest(compiled, "mega")
         cells = f"{len(system.rules)} | {seconds:.1f} | {ours.mean:,.0f} | {ours.flash:,}"
@@ -34,10 +32,15 @@ def main(names):
             cells += f" | {plain.mean:,.0f} | {100 * error:.2f}% | {ratios[-1]:.0f}×"
         except Inexpressible:
             cells += " | | |"
-        print(f"| {path.stem} | {cells} |", flush=True)
+        yield path.stem, cells
+
+
+def main(names):
+    header = ["Model", "Rules", "Build, s", "Cycles", "Flash", "Plain float", "Its error", "Ratio"]
+    print_table("Other people's models", header, rows(names, ratios := []))
     if ratios:
         least, middle = min(ratios), median(ratios)
-        print(f"\n{len(ratios)} ratios: the least is {least:.1f}×, the median {middle:.0f}×")
+        print(f"{len(ratios)} ratios: the least is {least:.1f}×, the median {middle:.0f}×\n")
 
 
 if __name__ == "__main__":

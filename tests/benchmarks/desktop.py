@@ -3,6 +3,8 @@
 import subprocess
 import sys
 import time
+from dataclasses import replace
+from itertools import starmap
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,11 +12,13 @@ import fuzzylite
 import numpy as np
 
 import fuzzgen
+from fuzzgen import model as m
 from fuzzgen.formats import dumps
 from fuzzgen.report.viewer import Viewer
 from tests.benchmarks.mcu import NAMES
-from tests.models import example, grid, rows_for
+from tests.models import example, grid, rows_for, uncertain
 from tests.outside import MODELS
+from tests.tables import print_table
 
 BATCH, MILLION = 20_000, 1_000_000
 
@@ -47,11 +51,41 @@ def beside_pyfuzzylite():
 
     compiled, theirs = fuzzgen.compile(system), seconds(peer)
     assert np.abs(engine.output_values - system(rows)).max() < 0.01
-    print(f"\n| pd49_mamdani, {BATCH:,} rows | Rows a second | Ratio |\n|---|--:|--:|")
-    print(f"| pyfuzzylite, 100 points | {BATCH / theirs:,.0f} | |")
-    for name, ours in (("Float model, exact", system), ("Bit-exact reference", compiled)):
-        taken = seconds(lambda ours=ours: ours(rows))
-        print(f"| {name} | {BATCH / taken:,.0f} | {theirs / taken:.0f}× |")
+    times = {
+        "pyfuzzylite, 100 points": theirs,
+        "Float model, exact": seconds(lambda: system(rows)),
+        "Bit-exact reference": seconds(lambda: compiled(rows)),
+    }
+    print_table(
+        "Beside a peer",
+        [f"pd49_mamdani, {BATCH:,} rows", "Rows a second", "Ratio"],
+        ((name, f"{BATCH / t:,.0f}", f"{theirs / t:.0f}×") for name, t in times.items()),
+    )
+
+
+def without_closed_form():
+    plain = example("fan9")
+
+    def with_output(**options):
+        return replace(plain, outputs=(replace(plain.outputs[0], **options),))
+
+    def row(name, system):
+        rows = rows_for(system, 5000)
+        building = seconds(lambda: fuzzgen.compile(system), 1)
+        return name, f"{building:.1f}", f"{len(rows) / seconds(lambda: system(rows), 1):,.0f}"
+
+    systems = {
+        "Implication by product": with_output(implication=m.PRODUCT),
+        "Aggregation by probor": with_output(aggregation=m.PROBOR),
+        "Bisector": with_output(defuzzifier=m.Defuzzifier.BISECTOR),
+        "Mean of maxima of a sum": with_output(
+            defuzzifier=m.Defuzzifier.MEAN_OF_MAXIMA, aggregation=m.SUM
+        ),
+        "Interval type-2 centroid": uncertain(plain),
+        "Type-3 centroid, 2 slices": uncertain(plain, stack=m.Stack(3, 2)),
+    }
+    header = ["fan9 with", "`compile`, s", "Float rows a second"]
+    print_table("Sets with no closed form", header, starmap(row, systems.items()))
 
 
 def model_row(name, path, folder):
@@ -65,22 +99,18 @@ def model_row(name, path, folder):
     cells += [seconds(lambda f=f: f(rows), 1) * MILLION / len(rows) for f in (system, compiled)]
     with Viewer(path) as viewer:
         cells.append(1000 * seconds(lambda: viewer.explain(rows[0].tolist())))
-    print(f"| {name} | {' | '.join(f'{cell:.1f}' for cell in cells)} |", flush=True)
+    return name, *(f"{cell:.1f}" for cell in cells)
 
 
 def main(folder):
     beside_pyfuzzylite()
-    print(
-        "\n| Model | `build`, s | `simulate`, s | One row: float, ms | Bit-exact, ms "
-        "| A million rows: float, s | Bit-exact, s | Viewer's answer, ms |"
-    )
-    print(f"|---|{'--:|' * 7}")
     paths = {name: MODELS / f"{name}.fis" for name in NAMES}
     for counts in ([4] * 5, [10] * 4):
         paths[name := f"{np.prod(counts):,} rules"] = folder / f"{np.prod(counts)}.toml"
         fuzzgen.save(grid(counts), paths[name])
-    for name, path in paths.items():
-        model_row(name, path, folder)
+    header = ["Model", "`build`, s", "`simulate`, s", "One row: float, ms", "Bit-exact, ms"]
+    header += ["A million rows: float, s", "Bit-exact, s", "Viewer's answer, ms"]
+    print_table("Each model", header, (model_row(*pair, folder) for pair in paths.items()))
     table = folder / "rows.csv"
     np.savetxt(
         table,
@@ -90,10 +120,12 @@ def main(folder):
         header="temperature,humidity",
         comments="",
     )
-    print("\n| Command | Seconds |\n|---|--:|")
-    print(f"| `fuzzgen --help` | {command('--help', repeats=3):.2f} |")
+    rows = [("`fuzzgen --help`", f"{command('--help', repeats=3):.2f}")]
     for what, model in (("the model", paths["fan9"]), ("its build", folder / "fan9")):
-        print(f"| `eval` of fan9 on a million rows: {what} | {command('eval', model, table):.1f} |")
+        taken = command("eval", model, table)
+        rows.append((f"`eval` of fan9 on a million rows: {what}", f"{taken:.1f}"))
+    print_table("Commands", ["Command", "Seconds"], rows)
+    without_closed_form()
 
 
 if __name__ == "__main__":

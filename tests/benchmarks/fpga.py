@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,9 @@ from tests.models import grid
 from tests.outside import EXTERNAL, MODELS
 from tests.tables import print_table
 
-COLUMNS = "Core LUTs | Flip-flops | DSPs | Block RAMs | Whole design | MHz | Interval | Latency"
+COLUMNS = (
+    "Core LUTs | Flip-flops | DSPs | Block RAMs | Whole design | MHz | Interval | Latency | Seconds"
+)
 
 
 def print_counts(title, header, rows):
@@ -31,9 +34,10 @@ def print_counts(title, header, rows):
 def measured(name, system, board, folder):
     bits = {"input_bits": 12} | ({} if system.decisions else {"output_bits": 12})
     built = fuzzgen.compile(system, tune="fpga", **bits).write(folder / "build")
+    start = time.perf_counter()
     made = make_bitstream(built.program, built.hardware, board, built.path, built.vectors)
     sizes = [made.core_luts, made.core_flip_flops, made.dsps, made.rams, made.luts]
-    return [name, *sizes, made.mhz, made.interval, made.latency]
+    return [name, *sizes, made.mhz, made.interval, made.latency, round(time.perf_counter() - start)]
 
 
 def examples():

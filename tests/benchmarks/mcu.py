@@ -4,6 +4,7 @@ import fuzzgen
 from fuzzgen.driver.measure import measure_mcu
 from tests.baseline import Inexpressible, measure_baseline
 from tests.outside import MODELS
+from tests.tables import print_table
 
 NAMES = "fan9 pd49_sugeno pd49_mamdani boiler125 anfis16 cluster8x6 it2_pd25".split()
 COLUMNS = (
@@ -35,6 +36,4 @@ def row(name):
 
 
 if __name__ == "__main__":
-    print(f"\n| {COLUMNS} |\n|---|{'--:|' * COLUMNS.count('|')}")
-    for name in NAMES:
-        print(f"| {' | '.join(row(name))} |", flush=True)
+    print_table("Microcontrollers", COLUMNS.split(" | "), map(row, NAMES))
