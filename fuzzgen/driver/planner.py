@@ -187,7 +187,7 @@ class Planner:
         return search
 
     def _winners(self) -> Iterator[Candidate]:
-        """The best by the screen as it grows, under each margin in turn, and last with sharp grades."""
+        """The best by the screen as it grows: under each margin, and last with sharp grades."""
         for caution, sharp in [*((c, False) for c in self._cautions), (1.0, True)]:
             self._caution, self._screened, starts = caution, {}, self._starts(sharp=sharp)
             for attempt in range(_MOST_SEARCHES):

@@ -21,6 +21,7 @@ from fuzzgen.program import Port, Range, Wire
 
 _MOST_UNROLLED_SOURCES = 4
 _MOST_RUNS = 24
+_MOST_WIDTH_BITS = 16
 
 
 @dataclass(frozen=True)
@@ -194,11 +195,8 @@ class Sweep:
         self.context.skipping(counts, live, [area])
         return area.wire
 
-    def _mean(self) -> Mean:
-        return Mean(self.context, [self.scale], sum(len(run.places) for run in self.runs))
-
     def centroid(self) -> Crisp:
-        mean = self._mean()
+        mean = Mean(self.context, [self.scale], sum(len(run.places) for run in self.runs))
 
         def add(run: Run, node: Wire, grade: Wire) -> None:
             mean.add(self._area(run, node, grade), [node.lookup("place", self._codes(run.places))])
@@ -237,7 +235,10 @@ class Sweep:
 
     def maxima(self) -> Crisp:
         """The first pass finds the height of the set, and the second where it gets there."""
-        context, mean = self.context, self._mean()
+        context = self.context
+        # A lone peak has a width of 1, so its moment can spare no bits.
+        mean = Mean(context, [self.scale], 1, whole=True)
+        per_width = self.per_width / 2 ** max(context.plan.weight_bits - _MOST_WIDTH_BITS, 0)
         top, bar = context.register(0), context.register(self.limit + 1)
         smallest, largest = context.register(self.limits.high), context.register(0)
         found = [smallest, largest, *mean.registers]
@@ -246,7 +247,7 @@ class Sweep:
             def note() -> None:
                 place = node.lookup("place", self._codes(run.places))
                 smallest.wire, largest.wire = smallest.wire.minimum(place), place
-                width = np.maximum(np.rint(run.width * self.per_width), 1)
+                width = np.maximum(np.rint(run.width * per_width), 1)
                 mean.add(node.lookup("width", width), [place])
 
             top.wire = top.wire.maximum(grade)

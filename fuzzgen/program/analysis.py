@@ -91,7 +91,7 @@ def verify(program: Program) -> None:
         for value in defines(statement):
             if not WORD.holds(value.range):
                 name = value.name or "a value"
-                raise ProgramError(f"{name} needs {value.range.bits} bits, and 64 is the limit")
+                raise ProgramError(f"{name} needs more than the limit of 64 bits with a sign")
         match statement:
             case Assign(_, operation, operands):
                 operation.check(*(operand.range for operand in operands))

@@ -119,6 +119,13 @@ def test_an_output_saturates_where_its_model_says_though_its_codes_reach_further
     assert compiled([[0, 0], [0.5, 0], [1, 0]])[:, 0] == pytest.approx([0, 5, 10], abs=0.01)
 
 
+def test_the_mean_of_maxima_of_a_sum_with_a_lone_peak():
+    options = {"defuzzifier": m.Defuzzifier.MEAN_OF_MAXIMA, "aggregation": m.SUM}
+    model = one_rule_each([m.Triangle(0, 1, 2), m.Triangle(7, 8.3, 9)], **options)
+    compiled = fuzzgen.compile(with_unused_input(model), input_bits=2)
+    assert compiled([1, 0]) == pytest.approx([8.3], abs=0.01)
+
+
 def lukasiewicz_hill():
     """Its one rule fires inside a curve on which two bells add up to 1."""
     inputs = tuple(m.Input(name, 0, 1, (m.Term("t", m.Bell(0.4, 0.3, 1)),)) for name in "ab")
