@@ -27,7 +27,8 @@ from fuzzgen.emit.samples import identity
 from fuzzgen.program import Program, run
 from fuzzgen.toolchain import fpga
 from fuzzgen.toolchain.boards import Board, find_board
-from fuzzgen.toolchain.process import ToolError, require
+from fuzzgen.toolchain.process import ToolError
+from fuzzgen.toolchain.rtl import require_simulator
 
 _BRIDGE_LUTS = 250
 _HOPEFUL_SCALE = 0.8
@@ -189,7 +190,7 @@ def make_bitstream(
     """Write a bitstream and its logs into `destination`, unless it is too large, slow or wrong."""
     board = find_board(board_name)
     if check:
-        require("iverilog")
+        require_simulator("icarus")
     notice = Timer(2, say, ["Yosys is compiling itself, which takes a minute or two, only once"])
     notice.start()
     try:

@@ -1,12 +1,16 @@
 """The system packages that fuzzgen and its tests use: one list for `doctor` and `make setup`."""
 
+import sysconfig
 from dataclasses import dataclass
+
+LIBPYTHON = "libpython"
+"""cocotb loads Python into the simulator, and Debian packages that library apart."""
 
 
 @dataclass(frozen=True)
 class Package:
     provides: str
-    """A command, or the absolute path of a file on Debian."""
+    """A command, `LIBPYTHON`, or the absolute path of a file on Debian."""
     purpose: str
     debian: tuple[str, ...]
     homebrew: tuple[str, ...] = ()
@@ -34,6 +38,7 @@ PACKAGES = (
     Package("chromedriver", "tests: the viewer", ("chromium", "chromium-driver"), (), True),
     Package("cc", "simulate: C on this computer", ("gcc", "libc6-dev")),
     Package("iverilog", "simulate: Verilog", ("iverilog",), ("icarus-verilog",)),
+    Package(LIBPYTHON, "simulate: Verilog", (LIBPYTHON + sysconfig.get_python_version(),)),
     Package("avr-gcc", "simulate and firmware: AVR", ("gcc-avr",), ("osx-cross/avr/avr-gcc",)),
     Package("/usr/lib/avr/include/avr/io.h", "simulate and firmware: AVR", ("avr-libc",)),
     Package("simavr", "simulate: AVR", ("simavr",), ("osx-cross/avr/simavr",)),

@@ -10,7 +10,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from fuzzgen.toolchain.packages import install_hint
+from find_libpython import find_libpython
+
+from fuzzgen.toolchain.packages import LIBPYTHON, install_hint
 
 
 class ToolError(OSError):
@@ -19,6 +21,9 @@ class ToolError(OSError):
 
 def locate(tool: str) -> str | None:
     """The tool's path: beside this Python if it came with a package, else on PATH."""
+    if tool == LIBPYTHON:
+        found: str | None = find_libpython()
+        return found
     return shutil.which(tool, path=sysconfig.get_path("scripts")) or shutil.which(tool)
 
 

@@ -18,6 +18,7 @@ from fuzzgen.emit.hardware.files import bench_job
 from fuzzgen.emit.hardware.logic import fields_of
 from fuzzgen.program import Integers, Program
 from fuzzgen.program.interpreter import with_defaults
+from fuzzgen.toolchain.packages import LIBPYTHON
 from fuzzgen.toolchain.process import ToolError, require, run_tool
 
 SIMULATORS = ("icarus", "verilator")
@@ -27,9 +28,10 @@ _OLDEST_VERILATOR = (5, 36)
 _COMPLAINT = re.compile(r"^\s*(\w*(Error|Exception)\b.*|%Error.*|.*: (syntax )?error.*)$", re.M)
 
 
-def _require_simulator(simulator: str) -> None:
+def require_simulator(simulator: str) -> None:
     if simulator not in SIMULATORS:
         raise ValueError(f"unknown simulator {simulator!r}; choose from {', '.join(SIMULATORS)}")
+    require(LIBPYTHON)
     if simulator == "icarus":
         require("iverilog")
         return
@@ -42,7 +44,7 @@ def run_bench(
     job: dict[str, Any], sources: Sequence[Path], samples: Integers, simulator: str = "icarus"
 ) -> Integers:
     """Rows of outputs and then `fired` from the module that `job` describes."""
-    _require_simulator(simulator)
+    require_simulator(simulator)
     with tempfile.TemporaryDirectory(prefix="fuzzgen-") as scratch:
         folder = Path(scratch)
         record = folder / "results.json"

@@ -6,6 +6,7 @@ import pytest
 
 import fuzzgen
 from fuzzgen.cli import main
+from fuzzgen.toolchain import process
 from fuzzgen.toolchain.process import run_tool
 from tests.outside import MODELS
 from tests.tools import HungTool
@@ -27,6 +28,12 @@ def simulate_changed(folder, pattern, replacement):
     assert count == 1
     path.write_text(text, "utf-8")
     return main(["simulate", str(folder)])
+
+
+def test_a_python_without_its_library_is_told_what_to_install(folder, capsys, monkeypatch):
+    monkeypatch.setattr(process, "find_libpython", lambda: None)
+    assert main(["simulate", str(folder)]) == 1
+    assert re.search(r"apt-get install libpython3\.\d+$", capsys.readouterr().err)
 
 
 def test_one_wrong_bit_in_a_constant_is_caught(folder, capsys):
