@@ -55,7 +55,7 @@ class System:
             for score in decision.scores:
                 self.output(score)
         if not self.blocks:
-            raise ModelError("a system needs at least one block of rules, though it may be empty")
+            raise ModelError("the model has no rules, nor an empty block for them")
         self.feeders  # noqa: B018 - it refuses a cycle
         for output in self.outputs:
             self._check_reduction(output)

@@ -89,5 +89,5 @@ def test_sets_that_cross_too_often_are_refused_unless_sampled():
 
 
 def test_a_system_has_a_block():
-    with pytest.raises(m.ModelError, match="at least one block"):
+    with pytest.raises(m.ModelError, match="nor an empty block"):
         replace(one_rule_each([m.Number(0), m.Number(1)]), blocks=())
