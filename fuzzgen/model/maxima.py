@@ -68,8 +68,8 @@ def rival_peaks(sets: Aggregate, slack: float) -> NDArray[np.bool_]:
     """
     if sets.output.samples is not None or sets.output.joins_sets_by != MAX:
         return np.ones(sets.levels.shape[1], dtype=np.bool_)
-    rows, _, _ = _lobe_tops(sets, slack)
-    return np.bincount(rows, minlength=sets.levels.shape[1]) > 1
+    rivals: NDArray[np.bool_] = _tied_lobes(sets, slack)[2].sum(axis=0) > 1
+    return rivals
 
 
 def _sampled_tops(sets: Aggregate, count: int, tie: float) -> tuple[Rows, Floats, Floats]:
@@ -78,15 +78,20 @@ def _sampled_tops(sets: Aggregate, count: int, tie: float) -> tuple[Rows, Floats
     return rows, places[at], places[at]
 
 
+def _tied_lobes(
+    sets: Aggregate, tie: float
+) -> tuple[list[tuple[int, Lobe]], Floats, NDArray[np.bool_]]:
+    """The lobes, and for each in each row: its top, and whether that ties with the highest."""
+    hills = output_lobes(sets.output, sets.shapes)
+    tops = np.array([sets.imply(sets.levels[k], np.array(h.level)) for k, h in hills])
+    tops = tops.reshape(len(hills), sets.levels.shape[1])
+    return hills, tops, (tops > -np.inf) & (tops >= tops.max(axis=0, initial=-np.inf) - tie)
+
+
 def _lobe_tops(sets: Aggregate, tie: float) -> tuple[Rows, Floats, Floats]:
     """Disjoint intervals that make up the cuts of the highest lobes."""
-    hills = output_lobes(sets.output, sets.shapes)
-    shape = (len(hills), sets.levels.shape[1])
-    tops = np.array([sets.imply(sets.levels[k], np.array(h.level)) for k, h in hills]).reshape(
-        shape
-    )
-    tied = (tops > -np.inf) & (tops >= tops.max(axis=0, initial=-np.inf) - tie)
-    left, right = np.full(shape, np.inf), np.full(shape, -np.inf)
+    hills, tops, tied = _tied_lobes(sets, tie)
+    left, right = np.full(tops.shape, np.inf), np.full(tops.shape, -np.inf)
     for number, (_, lobe) in enumerate(hills):
         rows = tied[number]
         level = tops[number, rows] if sets.output.implication == MIN else np.array([lobe.level])

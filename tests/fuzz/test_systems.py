@@ -4,6 +4,7 @@ FUZZGEN_FUZZ gives their number for a long run. A refused build is never wrong, 
 """
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -32,6 +33,16 @@ from tests.hardware import write
 COUNT = int(os.environ.get("FUZZGEN_FUZZ", 8))
 
 
+def within_reach(program, options):
+    """With no interval, if the program is too large for a pipeline and too long to keep it."""
+    try:
+        hardware.timing(program, options)
+    except ValueError as refusal:
+        assert "the sequencer needs an interval" in str(refusal)
+        return replace(options, interval=None)
+    return options
+
+
 def check(system, options):
     assert dumps(loads(dumps(system), ".toml")) == dumps(system)
     try:
@@ -43,7 +54,7 @@ def check(system, options):
     program, codes = compiled.program, probes_of(compiled, seed=3).mixed(300)
     wanted = run(program, codes, checked=True)
     with TemporaryDirectory() as scratch:
-        options = compiled.options.hardware
+        options = within_reach(program, compiled.options.hardware)
         folder = write(
             {**compiled.c_sources(), **hardware.sources(program, options)}, Path(scratch)
         )

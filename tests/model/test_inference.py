@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from fuzzgen import model as m
+from fuzzgen.model.ties import tied_range
 from tests.models import ALL_SHAPES, one_rule_each, system
 
 PLACES = np.linspace(0, 10, 400_001)
@@ -97,3 +98,12 @@ def test_a_tree_passes_the_crisp_value():
 def test_bad_rows_are_refused(rows):
     with pytest.raises(m.ModelError):
         one_rule_each([m.Number(0), m.Number(1)])(rows)
+
+
+def test_hills_tie_though_the_cut_of_one_holds_that_of_the_other():
+    sets = [m.Trapezoid(0, 0, 9, 10), m.Triangle(2, 4, 6)]
+    model = one_rule_each(sets, defuzzifier=m.Defuzzifier.SMALLEST_OF_MAXIMA)
+    rows = np.array([[0.4999], [0.5001], [0.49]])
+    assert model(rows)[:, 0] == pytest.approx([0, 3, 0], abs=1e-3)
+    first, last = tied_range(m.Inference(model, rows), model.outputs[0], 0.001)
+    assert first[0] <= 3 <= last[0] and np.isnan(first[2])
