@@ -17,20 +17,25 @@ _RETRY = 0.5
 class Connection:
     def __init__(self, port: serial.Serial, patience: float) -> None:
         self.port, self.patience = port, patience
+        self._heard = b""
+        """The start of a line, whose end may come after a retry."""
 
     def _lines(self, seconds: float) -> Iterator[str]:
-        end, heard = time.monotonic() + seconds, b""
+        end = time.monotonic() + seconds
         while time.monotonic() < end:
-            heard += self.port.readline()
-            if heard.endswith(b"\n"):
-                yield heard.decode("ascii", errors="replace").strip()
-                heard = b""
+            self._heard += self.port.readline()
+            if self._heard.endswith(b"\n"):
+                line, self._heard = self._heard, b""
+                yield line.decode("ascii", errors="replace").strip()
 
     def identity(self) -> int:
         """Ask until the board answers. Opening the port resets many boards, which takes a while."""
-        end = time.monotonic() + self.patience
+        end, before = time.monotonic() + self.patience, b""
         while time.monotonic() < end:
-            self.port.write(b"?\n")
+            # An answer that is on its way needs no second question.
+            if self._heard in (b"", before):
+                self.port.write(b"?\n")
+            before = self._heard
             for answer in self._lines(_RETRY):
                 if _IDENTITY.fullmatch(answer):
                     return int(answer, 16)
