@@ -208,6 +208,9 @@ def main() -> int:
     runner = get_runner(arguments.simulator)
     sources = [path.parent / source for source in job["sources"]]
     with tempfile.TemporaryDirectory() as folder:
+        # Verilator's makefiles call python3, to which the runner gives this Python's library.
+        Path(folder, "python3").symlink_to(sys.executable)
+        os.environ["PATH"] = f"{folder}{os.pathsep}{os.environ['PATH']}"
         # On copies, since Verilator's makefiles do not survive every folder's name.
         runner.build(
             sources=[shutil.copy(source, folder) for source in sources],

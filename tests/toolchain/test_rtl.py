@@ -1,5 +1,6 @@
 """`simulate` on Verilog that is wrong, broken or stuck, and under Verilator."""
 
+import os
 import re
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 import fuzzgen
 from fuzzgen.cli import main
 from fuzzgen.toolchain import process
-from fuzzgen.toolchain.process import run_tool
+from fuzzgen.toolchain.process import require, run_tool
 from tests.outside import MODELS
 from tests.tools import HungTool
 
@@ -66,6 +67,15 @@ def test_verilator_runs_if_it_is_recent_and_is_refused_if_not(folder, capsys):
         assert (status, "Verilog: all 500 inputs match" in out) == (0, True)
     else:
         assert (status, f"5.036 or later, and this is {version}" in err) == (1, True)
+
+
+def test_a_simulators_scripts_get_our_python_whatever_the_path_has(folder, tmp_path, monkeypatch):
+    scripts = {"python3": "exit 1", "iverilog": f'python3 -c "" && exec {require("iverilog")} "$@"'}
+    for name, text in scripts.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{text}\n")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    assert main(["simulate", str(folder), "--vectors", "10"]) == 0
 
 
 def test_a_simulator_that_hangs_is_stopped(folder, tmp_path, monkeypatch, capsys):
