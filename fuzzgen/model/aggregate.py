@@ -15,6 +15,8 @@ from fuzzgen.model.variables import Output
 Rows = NDArray[np.intp]
 
 _DEEPEST_SPLIT = 30
+# Rows times spans times shapes, which bounds the memory.
+_CELLS_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -122,8 +124,10 @@ class Aggregate:
             over = (k for k, s in enumerate(supports) if s and s[0] < end and start < s[1])
             alike.setdefault(tuple(over), []).append((start, end))
         for shapes, ends in alike.items():
-            sets = self.only(list(shapes))
-            parts += sets._split(np.array(ends), self.scale, tolerance, faintest, above)
+            sets, step = self.only(list(shapes)), _CELLS_AT_ONCE // (count * len(shapes) + 1) + 1
+            for first in range(0, len(ends), step):
+                some = np.array(ends[first : first + step])
+                parts += sets._split(some, self.scale, tolerance, faintest, above)
         row, left, width, *heights = np.concatenate([np.empty((6, 0)), *parts], axis=1)
         left, width = (left - output.low) / output.span, width / output.span
         # Two sorts, as that of short integers takes linear time.
