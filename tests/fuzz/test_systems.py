@@ -18,6 +18,7 @@ from fuzzgen.emit import hardware
 from fuzzgen.formats import dumps, loads
 from fuzzgen.program import run
 from fuzzgen.toolchain.host import run_on_host
+from fuzzgen.toolchain.process import ToolError
 from fuzzgen.toolchain.rtl import run_verilog
 from tests.checks import (
     COMPILERS,
@@ -50,7 +51,7 @@ def check(system, options):
     except ToleranceError as refusal:
         pytest.xfail(str(refusal))
     assert_within_tolerance(compiled, 2000)
-    assert_no_warnings(compiled, COMPILERS[::2], LANGUAGES[:1])
+    assert_no_warnings(compiled, COMPILERS[:1], LANGUAGES[:1])
     program, codes = compiled.program, probes_of(compiled, seed=3).mixed(300)
     wanted = run(program, codes, checked=True)
     with TemporaryDirectory() as scratch:
@@ -59,11 +60,18 @@ def check(system, options):
             {**compiled.c_sources(), **hardware.sources(program, options)}, Path(scratch)
         )
         assert np.array_equal(run_on_host(program, folder, codes, flags=SANITIZED), wanted), "C"
-        assert np.array_equal(emulate(program, folder, "mega", codes[:40])[0], wanted[:40]), "AVR"
         rows = max(min(30, 1000 // hardware.timing(program, options).interval), 2)
         assert np.array_equal(
             run_verilog(program, options, folder, codes[-rows:]), wanted[-rows:]
         ), "RTL"
+        try:
+            assert_no_warnings(compiled, COMPILERS[2:3], LANGUAGES[:1])
+            on_avr = emulate(program, folder, "mega", codes[:40])[0]
+        except ToolError as error:
+            if "pass the 64 KiB of program memory" not in str(error):
+                raise
+            pytest.xfail("its tables are too large for AVR")
+        assert np.array_equal(on_avr, wanted[:40]), "AVR"
 
 
 @pytest.mark.parametrize("number", range(COUNT))
