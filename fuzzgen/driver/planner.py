@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import zip_longest
 
 import numpy as np
 
@@ -27,7 +28,9 @@ _RUNGS = 6
 _FEWEST_ROWS = 256
 _SCREENING_LIMIT = 0.84
 _SEARCH_FACTOR = 8
-_MOST_SEARCHES, _MOST_TRIMMED = 12, 4
+_MOST_SEARCHES = 12
+# Where screening misleads again and again, trimming must leave more room, and at last stop.
+_TRIMMING_MARGINS = (1.0, 1.0, 1.0, 0.9, 0.8, 0.7)
 _MOST_DESCENT_STEPS = 24
 # Beyond this many rules, writing out or looping over all of them cannot beat addressing.
 _MANY_RULES = 200
@@ -71,8 +74,8 @@ class Planner:
         self.typical = probes.uniform(200)
         self._lower = partial(lower, system, interface, fits={})
         self._candidates: dict[Plan, Candidate | None] = {}
-        self._screened: dict[Plan, int | None] = {}
-        """How many rows of the screen a plan has passed; None once it has failed."""
+        self._screened: dict[tuple[Plan, float], int | None] = {}
+        """How many rows of the screen a plan has passed at a limit; None once it has failed."""
         self._nearest: Search | None = None
         self._obstacle = ""
         # Maxima that are found node by node err in rare spikes, of which a search sees few.
@@ -98,16 +101,17 @@ class Planner:
         if self._nearest is None or search.errors.max() < self._nearest.errors.max():
             self._nearest = search
 
-    def _passes(self, candidate: Candidate) -> bool:
-        plan, rows = candidate.plan, len(self.screen.codes)
-        passed = self._screened.get(plan, 0)
+    def _passes(self, candidate: Candidate, margin: float = 1.0) -> bool:
+        limit, rows = _SCREENING_LIMIT * self._caution * margin, len(self.screen.codes)
+        trial = (candidate.plan, limit)
+        passed = self._screened.get(trial, 0)
         if passed is not None and passed < rows:
-            search = Search(self.judge, candidate.program, _SCREENING_LIMIT * self._caution)
+            search = Search(self.judge, candidate.program, limit)
             search.try_truth(self.screen[passed:])
-            self._screened[plan] = rows if search.passes else None
+            self._screened[trial] = rows if search.passes else None
             if not search.passes:
                 self._remember(search)
-        return self._screened[plan] is not None
+        return self._screened[trial] is not None
 
     def _starts(self, *, sharp: bool) -> list[Candidate]:
         judge, options = self.judge, self.options
@@ -148,7 +152,7 @@ class Planner:
                 ladders.append((higher, first, rung + 1))
         return best
 
-    def _descend(self, best: Candidate) -> Candidate:
+    def _descend(self, best: Candidate, margin: float) -> Candidate:
         """Make one thing after another coarser, while that passes and pays."""
         steps = max(min(_MOST_DESCENT_STEPS, 6000 // len(self.system.rules)), 3)
         fewest_bits = int(-np.log2(self.judge.bounds.min()))
@@ -163,7 +167,7 @@ class Planner:
                     break
                 steps -= 1
                 candidate = self._candidate(plan)
-                if candidate and candidate.score < best.score and self._passes(candidate):
+                if candidate and candidate.score < best.score and self._passes(candidate, margin):
                     best, stride = candidate, stride * 2
                 elif (
                     candidate and candidate.score == best.score and stride == 1 and not tried_twice
@@ -189,12 +193,11 @@ class Planner:
     def _winners(self) -> Iterator[Candidate]:
         """The best by the screen as it grows: under each margin, and last with sharp grades."""
         for caution, sharp in [*((c, False) for c in self._cautions), (1.0, True)]:
-            self._caution, self._screened, starts = caution, {}, self._starts(sharp=sharp)
-            for attempt in range(_MOST_SEARCHES):
+            self._caution, starts = caution, self._starts(sharp=sharp)
+            for _, margin in zip_longest(range(_MOST_SEARCHES), _TRIMMING_MARGINS):
                 if (best := self._cheapest(starts)) is None:
                     break
-                # Where screening misleads again and again, trimming to fit it does harm.
-                yield self._descend(best) if attempt < _MOST_TRIMMED else best
+                yield self._descend(best, margin) if margin else best
 
     def choose(self) -> tuple[Candidate, Accuracy]:
         for best in self._winners():

@@ -11,6 +11,7 @@ import fuzzgen
 from fuzzgen import model as m
 from fuzzgen.driver import ToleranceError
 from fuzzgen.driver.folder import BuildFolder
+from fuzzgen.driver.planner import Planner
 from fuzzgen.program import run
 from tests.checks import assert_within_tolerance, probes_of
 from tests.models import example, one_rule_each, system
@@ -43,6 +44,19 @@ def test_the_check_on_tolerance_can_fail(compiled):
     )
     with pytest.raises(AssertionError):
         assert_within_tolerance(stricter, 10_000)
+
+
+def test_words_are_still_trimmed_after_several_searches_fail(monkeypatch):
+    search, verdicts = Planner._search, []
+
+    def recorded(planner, program):
+        verdicts.append((found := search(planner, program)).passes)
+        return found
+
+    monkeypatch.setattr(Planner, "_search", recorded)
+    compiled = fuzzgen.compile(example("boiler125"), tune="fpga", input_bits=12, output_bits=12)
+    assert verdicts.count(False) >= 4
+    assert compiled.plan.grade_bits <= 12, "the ladder's own plan has 14"
 
 
 @pytest.mark.parametrize("bits", [1, 3, 8, 24])
