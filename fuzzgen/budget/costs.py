@@ -117,10 +117,8 @@ def cost_of(compiled: Compiled, budget: Budget, scale: float) -> Cost:
 
 def synthesised(cost: Cost, compiled: Compiled, budget: Budget) -> Cost:
     """With the LUTs of a placed and routed design."""
-    options, vectors = (
-        HardwareOptions(interval=cost.interval),
-        Probes.of(compiled.system, compiled.program).mixed,
-    )
+    options = HardwareOptions(interval=cost.interval)
+    vectors = Probes.of(compiled.system, compiled.program).mixed
     with TemporaryDirectory() as folder:
         made = make_bitstream(
             compiled.program, options, budget.board, Path(folder), vectors, check=False

@@ -24,10 +24,8 @@ def _fit_cut(grades: Grades, output: Output, scale: Scale, lobe: Lobe) -> Fit:
     def ends(codes: Integers) -> tuple[Floats, float]:
         levels = np.minimum(grades.decode(np.maximum(codes, 1)), lobe.level)
         levels = levels if output.implication == MIN else np.array([lobe.level])
-        cut = lobe.cut(levels, plan.value_bits + 4)
-        return scale.units(
-            np.broadcast_to(cut, (2, len(codes)))
-        ), plan.allowance * output.span / scale.step
+        cut = np.broadcast_to(lobe.cut(levels, plan.value_bits + 4), (2, len(codes)))
+        return scale.units(cut), plan.allowance * output.span / scale.step
 
     knots = np.clip([lobe.start, lobe.end, *lobe.shape.knots], lobe.start, lobe.end)
     bends = np.ceil(grades.encode(lobe.shape.log_grade(knots)))

@@ -253,10 +253,8 @@ class _Lowering:
                     if has_closed_form(self.system, output)
                     else Sweep(*parts).maxima()
                 ]
-            crisp, spikes = (
-                unless_idle(grades, by_area(), heights.top(solid)),
-                mean_position(*parts),
-            )
+            crisp = unless_idle(grades, by_area(), heights.top(solid))
+            spikes = mean_position(*parts)
             return [crisp if spikes is None else _first_fired(crisp, spikes)]
 
         return _Job([output], heights, finish)

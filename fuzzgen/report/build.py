@@ -22,6 +22,7 @@ class Build(driver.Compiled):
 
     def write(self, folder: str | PathLike[str]) -> BuildFolder:
         written = super().write(folder)
+        # Measurements of the same sources outlive a rebuild, and only the folder knows of them.
         if written.measurements():
             refresh(written)
         return written

@@ -21,14 +21,13 @@ from tests.models import grid
 from tests.outside import EXTERNAL, MODELS
 from tests.tables import print_table
 
-COLUMNS = (
-    "Core LUTs | Flip-flops | DSPs | Block RAMs | Whole design | MHz | Interval | Latency | Seconds"
-)
+SIZES = ["Core LUTs", "Flip-flops", "DSPs", "Block RAMs", "Whole design"]
+COLUMNS = [*SIZES, "MHz", "Interval", "Latency", "Seconds"]
 
 
 def print_counts(title, header, rows):
     cells = ([x if isinstance(x, str) else f"{x:,}" for x in row] for row in rows)
-    print_table(title, header.split(" | "), cells)
+    print_table(title, header, cells)
 
 
 def measured(name, system, board, folder):
@@ -54,7 +53,7 @@ def large_models(folder):
 def ecp5(folder):
     print_counts(
         "Cores on ECP5",
-        f"ECP5-25F | {COLUMNS}",
+        ["ECP5-25F", *COLUMNS],
         (measured(*one, "ulx3s", folder) for one in examples()),
     )
 
@@ -63,7 +62,7 @@ def up5k(folder):
     models = [*examples(), *large_models(folder)]
     print_counts(
         "Cores on iCE40",
-        f"UP5K | {COLUMNS}",
+        ["UP5K", *COLUMNS],
         (measured(*one, "icebreaker", folder) for one in models),
     )
 
@@ -77,7 +76,7 @@ def norms(folder):
         blocks = [netlist.cells[kind] for kind in ("MULT18X18D", "DP16KD")]
         return [f"`{norm}`", netlist.luts, *blocks, core.latency, f"{error:.1f}"]
 
-    header = "Norm | LUTs | DSPs | Block RAMs | Latency | Worst error, in steps"
+    header = ["Norm", "LUTs", "DSPs", "Block RAMs", "Latency", "Worst error, in steps"]
     print_counts("Norms as cores", header, map(row, [MAX, *map(parse_conjunction, NORMS)]))
 
 
