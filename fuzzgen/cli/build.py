@@ -56,9 +56,10 @@ def _summary(compiled: "Compiled") -> Iterator[str]:
     for port in (binding.port for binding in compiled.program.outputs if not binding.port.labels):
         declared = compiled.system.output(port.name)
         if (port.low, port.high) != (declared.low, declared.high):
-            yield f"  {port.name}: its {port.bits}-bit codes span {port.low:.6g} to {port.high:.6g}"
+            span = f"{declared.text(port.low)} to {declared.text(port.high)}"
+            yield f"  {port.name}: its {port.bits}-bit codes span {span}"
     for gap in findings.gaps:
-        yield f"  gap: no rule fires for {gap.output} at {gap.place}; it is then {gap.value:g}"
+        yield f"  gap: no rule fires for {gap.output} at {gap.place}; it is then {gap.value:.15g}"
     if findings.dead_rules:
         yield f"  rules that can never fire: {_listed(list(map(str, findings.dead_rules)))}"
     if findings.contradictions:

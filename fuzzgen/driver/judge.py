@@ -13,7 +13,8 @@ from fuzzgen.model.inference import batches
 from fuzzgen.model.logarithms import Floats
 from fuzzgen.model.settings import tuned
 from fuzzgen.model.ties import tied_range
-from fuzzgen.program import Integers, Program, run
+from fuzzgen.model.variables import text_within
+from fuzzgen.program import Integers, Port, Program, run
 
 Flags = NDArray[np.bool_]
 
@@ -77,10 +78,13 @@ class Judge:
 
     def describe(self, row: Integers) -> str:
         """One row of codes in the model's words."""
-        return ", ".join(
-            f"{port.name} = {port.labels[code] if port.labels else f'{port.decode(code):.8g}'}"
-            for port, code in zip(self.inputs, row, strict=True)
-        )
+
+        def text(port: Port, code: int) -> str:
+            value = float(port.decode(code))
+            return port.labels[code] if port.labels else text_within(value, port.low, port.high, 8)
+
+        pairs = zip(self.inputs, row, strict=True)
+        return ", ".join(f"{port.name} = {text(port, code)}" for port, code in pairs)
 
     def each(self, places: Floats, find: Callable[[Inference], ArrayLike]) -> Floats:
         """Arrays whose last axis is the row, from the system as each row's settings have it."""

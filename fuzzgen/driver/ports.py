@@ -58,8 +58,8 @@ def _setting_ports(system: System, options: Options, namer: Namer) -> tuple[Port
             tuned(system, {name: end})
         if not low <= (value := settings(system)[name]) <= high or low == high:
             raise ValueError(
-                f"the range of {name!r} must rise and hold the model's own {value:g}, "
-                f"not {low:g}:{high:g}"
+                f"the range of {name!r} must rise and hold the model's own {value:.15g}, "
+                f"not {low:.15g}:{high:.15g}"
             )
         field = namer("and parameter" if name == AND else name, "setting")
         ports.append(Port(name, field, _DEFAULT_BITS, float(low), float(high)))
@@ -99,7 +99,9 @@ def interface(system: System, options: Options) -> Interface:
         if name not in shown:
             raise ValueError(f"a range is for an output, one of {', '.join(shown)}; not {name!r}")
         if not (isfinite(high - low) and low < high):
-            raise ValueError(f"the range of {name!r} must be finite and rise, not {low:g}:{high:g}")
+            raise ValueError(
+                f"the range of {name!r} must be finite and rise, not {low:.15g}:{high:.15g}"
+            )
     for decision in system.decisions:
         ports[decision.name] = _labelled(
             decision.name, namer(decision.name, "class"), decision.labels
@@ -116,8 +118,9 @@ def interface(system: System, options: Options) -> Interface:
         needed = ceil(log2((high - low) / output.span / options.tolerance) + 1 + 2 * output.hidden)
         if needed > WIDEST_PORT + 1 and name in shown and not output_bits[name]:
             raise ToleranceError(
-                f"{name!r} may run from {low:.6g} to {high:.6g}, for which the tolerance needs "
-                f"more than {WIDEST_PORT} bits; narrow it with --range, or raise --tolerance"
+                f"{name!r} may run from {output.text(low)} to {output.text(high)}, for which the "
+                f"tolerance needs more than {WIDEST_PORT} bits; narrow it with --range, "
+                "or raise --tolerance"
             )
         bits = output_bits.get(name) or min(max(needed, _DEFAULT_BITS), WIDEST_PORT)
         ports[name] = Port(name, namer(name, "output"), int(bits), float(low), float(high))

@@ -20,7 +20,7 @@ def with_settings(program: Program, settings: Mapping[str, float]) -> Program:
         port = parameters[name].port
         if not port.low <= value <= port.high:
             raise ValueError(
-                f"{name!r} is tunable from {port.low:g} to {port.high:g}, not to {value:g}"
+                f"{name!r} is tunable from {port.low:.15g} to {port.high:.15g}, not to {value:.15g}"
             )
         parameters[name] = replace(parameters[name], default=int(port.encode(value)))
     return replace(program, parameters=tuple(parameters.values()))

@@ -6,6 +6,20 @@ from importlib.resources import files
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from fuzzgen.emit.names import comment_text
+from fuzzgen.program import Port
+
+_MOST_LISTED_LABELS = 12
+
+
+def _meaning(port: Port) -> str:
+    """What a port's codes stand for, as a comment."""
+    if port.labels:
+        listed = port.labels[:_MOST_LISTED_LABELS]
+        codes = ", ".join(f'{code} is "{label}"' for code, label in enumerate(listed))
+        codes += "; build.json has the others" * (listed != port.labels)
+    else:
+        codes = f"0 is {port.low:.15g} and {port.top} is {port.high:.15g}"
+    return comment_text(f'"{port.name}": {codes}')
 
 
 @cache
@@ -19,6 +33,7 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.filters["comment"] = comment_text
+    environment.filters["meaning"] = _meaning
     return environment
 
 

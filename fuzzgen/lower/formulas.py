@@ -99,7 +99,8 @@ class Formulas:
         if not np.isfinite(scanned).all():
             start, end = argument.bounds
             raise Unfit(
-                f"{formula_text(formula)} is not finite for every {name} from {start:g} to {end:g}"
+                f"{formula_text(formula)} is not finite for every {name} "
+                f"from {start:.15g} to {end:.15g}"
             )
         scale = Scale.spanning(float(scanned.min()), float(scanned.max()), self.bits)
         allowed = max(self.context.plan.allowance / 4, 2.0**-self.bits) * 2**self.bits

@@ -38,11 +38,11 @@ class Footprint:
     def __post_init__(self) -> None:
         require_finite("a footprint's numbers", self.scale, *self.lags, self.apex)
         if not 0 < self.scale <= 1:
-            raise ModelError(f"a lower scale lies in (0, 1], not {self.scale:g}")
+            raise ModelError(f"a lower scale lies in (0, 1], not {self.scale:.15g}")
         if len(self.lags) != 2 or not all(0 <= lag <= 1 for lag in self.lags):
             raise ModelError(f"there are two lower lags, each from 0 to 1, not {self.lags}")
         if not 0 <= self.apex <= 1:
-            raise ModelError(f"an apex lies from 0 to 1, not {self.apex:g}")
+            raise ModelError(f"an apex lies from 0 to 1, not {self.apex:.15g}")
 
 
 @dataclass(frozen=True)

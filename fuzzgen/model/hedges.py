@@ -36,7 +36,7 @@ class Power(Hedge):
     def __post_init__(self) -> None:
         require_finite("a hedge's exponent", self.exponent)
         if self.exponent <= 0:
-            raise ModelError(f"a hedge's exponent must be positive, not {self.exponent:g}")
+            raise ModelError(f"a hedge's exponent must be positive, not {self.exponent:.15g}")
 
     def log_apply(self, level: Floats) -> Floats:
         return self.exponent * level

@@ -289,7 +289,9 @@ class Inference:
         value = formula(known)
         if not np.isfinite(value).all():
             row = np.argmin(np.isfinite(value))
-            place = ", ".join(f"{name} = {column[row]:g}" for name, column in sorted(known.items()))
+            place = ", ".join(
+                f"{name} = {column[row]:.15g}" for name, column in sorted(known.items())
+            )
             raise ModelError(
                 f"term {source.name!r} of {output.name!r} has no finite value at {place or 'all'}"
             )

@@ -51,7 +51,7 @@ class Conjunction(Norm):
     def _require(self, holds: bool, needs: str, parameter: float) -> None:
         require_finite(f"the parameter of {self.kind}", parameter)
         if not holds:
-            raise ModelError(f"{self.kind} needs a parameter {needs}, not {parameter:g}")
+            raise ModelError(f"{self.kind} needs a parameter {needs}, not {parameter:.15g}")
 
 
 @dataclass(frozen=True)

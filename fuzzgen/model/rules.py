@@ -77,7 +77,7 @@ class Rule:
 
     def __post_init__(self) -> None:
         if not 0 <= self.weight <= 1:
-            raise ModelError(f"a rule's weight must lie between 0 and 1, not {self.weight:g}")
+            raise ModelError(f"a rule's weight must lie between 0 and 1, not {self.weight:.15g}")
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ class Shape(ABC):
 
     def _require_ordered(self, *numbers: float) -> None:
         if any(left > right for left, right in pairwise(numbers)):
-            listed = ", ".join(f"{number:g}" for number in numbers)
+            listed = ", ".join(f"{number:.15g}" for number in numbers)
             raise ModelError(f"the parameters of a {self.kind} must not decrease: {listed}")
 
 
@@ -187,7 +187,7 @@ class Points(Polyline):
         self._require_ordered(*self.knots)
         for _, grade in self.points:
             if not 0 <= grade <= 1:
-                raise ModelError(f"a grade must lie between 0 and 1, not {grade:g}")
+                raise ModelError(f"a grade must lie between 0 and 1, not {grade:.15g}")
 
     @property
     def parameters(self) -> tuple[float, ...]:

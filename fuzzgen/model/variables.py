@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 from functools import cached_property, reduce
+from math import log10
 
 from fuzzgen.model.catalog import MAX, MIN, PRODUCT, SUM
 from fuzzgen.model.errors import ModelError, require_finite
@@ -37,7 +38,7 @@ class Term:
 
     def __post_init__(self) -> None:
         if not 0 < self.height <= 1:
-            raise ModelError(f"term {self.name!r}: a height lies in (0, 1], not {self.height:g}")
+            raise ModelError(f"term {self.name!r}: a height lies in (0, 1], not {self.height:.15g}")
         if self.footprint is None:
             return
         try:
@@ -66,6 +67,12 @@ class Term:
         return Modified(self.meaning, self.height, hedges)
 
 
+def text_within(value: float, low: float, high: float, digits: int = 6) -> str:
+    """A value in so many digits, besides those that the whole of its range shares."""
+    shared = int(log10(max(abs(low), abs(high)) / (high - low)))
+    return f"{value:.{min(digits + shared, 17)}g}"
+
+
 @dataclass(frozen=True)
 class Variable:
     name: str
@@ -77,7 +84,8 @@ class Variable:
         require_finite(f"the range of {self.name!r}", self.low, self.high, self.span)
         if self.low >= self.high:
             raise ModelError(
-                f"the range of {self.name!r} must rise, but runs from {self.low:g} to {self.high:g}"
+                f"the range of {self.name!r} must rise, "
+                f"but runs from {self.low:.15g} to {self.high:.15g}"
             )
         require_distinct(f"terms of {self.name!r}", (term.name for term in self.terms))
         for term in self.terms:
@@ -92,12 +100,15 @@ class Variable:
             ):
                 raise ModelError(
                     f"term {term.name!r} of {self.name!r}: the lower function lies above the "
-                    f"upper one at {x:g}"
+                    f"upper one at {self.text(x)}"
                 )
 
     @property
     def span(self) -> float:
         return self.high - self.low
+
+    def text(self, value: float, digits: int = 6) -> str:
+        return text_within(value, self.low, self.high, digits)
 
     @cached_property
     def _terms_by_name(self) -> dict[str, Term]:
@@ -202,7 +213,7 @@ class Output(Variable):
         if self.samples is not None and not 2 <= self.samples <= 10_001:
             raise ModelError(f"{self.name!r}: samples must be 2 to 10001, not {self.samples}")
         if not 0 <= self.lower_share <= 1:
-            raise ModelError(f"{self.name!r}: lower_share is 0 to 1, not {self.lower_share:g}")
+            raise ModelError(f"{self.name!r}: lower_share is 0 to 1, not {self.lower_share:.15g}")
         if self.end_of and (self.terms or (self.left_of and self.right_of)):
             raise ModelError(f"{self.name!r} is one end of an interval, and so has no terms")
 

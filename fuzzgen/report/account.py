@@ -95,10 +95,8 @@ def explain(system: System, row: ArrayLike, program: Program | None = None) -> A
         values, fired = whole.result(result)
         value, other = float(values[0]), None if fixed is None else float(fixed[column])
         if isinstance(result, Decision):
-            label, second = (
-                result.labels[int(value)],
-                None if other is None else result.labels[int(other)],
-            )
+            label = result.labels[int(value)]
+            second = None if other is None else result.labels[int(other)]
             results.append(Result(result.name, value, label, [], bool(fired[0]), second, None))
             continue
         (found, lows), (_, highs) = (side.heights(result) for side in sides)
@@ -114,20 +112,25 @@ def _grade_text(grade: Grade) -> str:
     return " to ".join(dict.fromkeys(f"{end:.3g}" for end in grade))
 
 
-def _reading_text(reading: Reading) -> str:
-    grades = ", ".join(f"{name} {_grade_text(grade)}" for name, grade in reading.grades)
-    return f"{reading.name} = {reading.label or f'{reading.value:.6g}'}" + f" ({grades})" * bool(
-        grades
+def _value_text(system: System, name: str, value: float | str) -> str:
+    return value if isinstance(value, str) else system.variable(name).text(value)
+
+
+def _reading_text(system: System, reading: Reading) -> str:
+    value = _value_text(
+        system, reading.name, reading.value if reading.label is None else reading.label
     )
+    grades = ", ".join(f"{name} {_grade_text(grade)}" for name, grade in reading.grades)
+    return f"{reading.name} = {value}" + f" ({grades})" * bool(grades)
 
 
 def account_lines(system: System, account: Account) -> Iterator[str]:
-    yield from map(_reading_text, account.inputs)
+    yield from (_reading_text(system, reading) for reading in account.inputs)
     for index, strength in account.rules:
         sentence = rule_text(system.rules[index])
         yield f"  rule {index + 1} fires at {_grade_text(strength)}: {sentence}"
     for result in account.results:
-        fixed = f"{result.fixed:.6g}" if isinstance(result.fixed, float) else result.fixed
         notes = ["no rule fires, so this is its default"] * (not result.fired)
-        notes += [f"{fixed} in fixed point"] * (fixed is not None)
-        yield "; ".join([_reading_text(result), *notes])
+        if result.fixed is not None:
+            notes.append(f"{_value_text(system, result.name, result.fixed)} in fixed point")
+        yield "; ".join([_reading_text(system, result), *notes])

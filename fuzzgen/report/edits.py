@@ -136,7 +136,9 @@ def set_defuzzifier(system: System, variable: str, way: str) -> System:
         if values and not term.formulas:
             places = np.linspace(output.low, output.high, 201)
             grades = term.shape()(places)
-            return Term(term.name, Number(float(f"{places[grades == grades.max()].mean():.6g}")))
+            return Term(
+                term.name, Number(float(output.text(places[grades == grades.max()].mean())))
+            )
         if not values and isinstance(term.meaning, Number):
             at, width = term.meaning.value, output.span / len(output.terms)
             return Term(term.name, Triangle(at - width, at, at + width))

@@ -116,7 +116,11 @@ class Section:
         if len(self.varied) == 1:
             return Chart(title, self.varied[0], title, (Series(title, self.axes[0], values),))
         x, y = self.axes
-        held = [f"{name} = {at:.4g}" for name, at in self.held.items() if name not in self.varied]
+        held = [
+            f"{name} = {self.system.variable(name).text(at, 4)}"
+            for name, at in self.held.items()
+            if name not in self.varied
+        ]
         note = f"at {', '.join(held)}" if held else ""
         return Map(
             title,

@@ -86,7 +86,7 @@ function showSliders() {
       typed.value = categories ? categories[page.values.get(name)] : page.values.get(name);
     };
     slider.oninput = () => update(move(rounded(low + (slider.value / slider.max) * (high - low), high - low, 10000)));
-    typed.onchange = () => update(move(Number(typed.value)));
+    typed.onchange = () => update(move(parsed(typed.value.trim())));
     move();
     return html("div", { class: "slider" }, name, typed, slider, html("small"));
   }));

@@ -88,7 +88,7 @@ def _pair(name: str, upper: TermLine, lower: TermLine) -> Term:
     height, lower_height = upper.vectors[0][-1], lower.vectors[0][-1]
     with at(lower.line):
         if not 0 <= lower_height <= height <= 1 or not height:
-            raise FormatError(f"the heights must be 0 <= {lower_height:g} <= {height:g} <= 1")
+            raise FormatError(f"the heights must be 0 <= {lower_height:.15g} <= {height:.15g} <= 1")
         share, function = (lower_height / height, shapes[1]) if lower_height else (1, _NOTHING)
         return Term(name, shapes[0], height, Footprint(share, lower=function))
 

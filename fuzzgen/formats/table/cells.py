@@ -49,7 +49,7 @@ def cell_value(cell: str, mark: str | None) -> float | None:
         return next(iter(found.values()))
     if mark is None:
         raise FormatError(
-            f"{cell.strip()!r} may mean {found['.']:g} or {found[',']:g}; "
+            f"{cell.strip()!r} may mean {found['.']:.15g} or {found[',']:.15g}; "
             "save the table with decimal points, commas between cells and no thousands marks"
         )
     return found[mark]

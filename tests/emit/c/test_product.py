@@ -102,7 +102,7 @@ def test_two_models_link_into_one_cpp_program():
     assert list(map(float, printed)) == pytest.approx([*first([25, 1e9]), *second([0.3, -7])])
 
 
-def test_a_classifier_has_an_enumeration():
+def test_a_classifiers_codes_are_named():
     model = example("pd49_sugeno")
     flat = replace(model.outputs[0], name="v", terms=(m.Term("ZE", m.Number(0.1)),), hidden=True)
     always = m.RuleBlock((m.Rule(m.And(()), (m.Conclusion("v", "ZE"),)),))
@@ -113,3 +113,4 @@ def test_a_classifier_has_an_enumeration():
     )
     assert compiled([[0.5, 0.5], [0, 0]])[:, 0].tolist() == [0, 1]
     assert "pd49_sugeno_VERDICT_GO_UP = 0" in compiled.c_sources()["c/pd49_sugeno.h"]
+    assert '"verdict": 0 is "go up", 1 is "stay"' in compiled.files()["hdl/pd49_sugeno.v"]
