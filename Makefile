@@ -36,7 +36,7 @@ test-all: setup-tests
 
 # FUZZGEN_FUZZ is the number of cases for each fuzzer.
 fuzz: setup-tests
-	FUZZGEN_FUZZ=$${FUZZGEN_FUZZ:-2000} $(PYTEST) tests/fuzz
+	FUZZGEN_FUZZ=$${FUZZGEN_FUZZ:-2000} $(PYTEST) tests/fuzz tests/design/test_terms.py
 
 # pyfuzzylite asks for an older NumPy than ours, but works with it.
 bench: setup-tests

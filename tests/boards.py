@@ -9,8 +9,10 @@ import subprocess
 import threading
 import tty
 from contextlib import contextmanager
+from pathlib import Path
 
-from fuzzgen.toolchain.process import run_tool
+from fuzzgen.toolchain import offline
+from fuzzgen.toolchain.process import require, run_tool
 
 _UART_IRQS, _UART_FLAGS = (int.from_bytes(name, "big") for name in (b"uar0", b"uas0"))
 _Listener = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_uint32, ctypes.c_void_p)
@@ -56,6 +58,18 @@ def terminal(serve):
 
 def waiting_byte(descriptor):
     return os.read(descriptor, 1) if select.select([descriptor], [], [], 0)[0] else b""
+
+
+def arduino_build(sketch, folder):
+    """The hex file that Arduino's own builder makes for an Uno, with the folder's libraries."""
+    (folder / "out").mkdir()
+    command = ["arduino-builder", "-fqbn", "arduino:avr:uno", "-build-path", folder / "out"]
+    command += ["-hardware", offline.arduino_core().parent.parent]
+    command += ["-hardware", "/usr/share/arduino-builder", "-libraries", "libraries"]
+    command += ["-tools", Path(require("avr-gcc")).parent]
+    command += ["-prefs", "compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__"]
+    run_tool([*command, sketch], cwd=folder)
+    return folder / "out" / f"{sketch.name}.hex"
 
 
 def avr_board(image, mcu="atmega328p"):

@@ -11,6 +11,13 @@ from tests.outside import EXTERNAL, MODELS, ROOT, external
 
 CASES = ROOT / "tests" / "cases"
 SUFFIXES = (".fis", ".t2fis", ".fll", ".fcl", ".toml")
+TYPE_2_NAMES = (
+    "it2_aquaponic_ph.t2fis",
+    "it2_fuzzy_pid.t2fis",
+    "type2_pd_sugeno.fis",
+    "type2_pid_scaled.fis",
+)
+"""Of the external corpus."""
 
 
 @dataclass(frozen=True)

@@ -80,6 +80,10 @@ def uncertain(model, footprint=None, stack=None, **options):
     return replace(model, inputs=tuple(map(blurred, model.inputs)), outputs=outputs, stack=stack)
 
 
+def with_output(model, **changes):
+    return replace(model, outputs=(replace(model.outputs[0], **changes),))
+
+
 def with_and(model, name):
     return replace(model, blocks=(replace(model.blocks[0], conjunction=m.parse_conjunction(name)),))
 

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 import fuzzgen
-from fuzzgen.toolchain import offline
-from fuzzgen.toolchain.process import require, run_tool
+from fuzzgen.toolchain.process import run_tool
+from tests.boards import arduino_build
 from tests.outside import ROOT
 
 EXAMPLES = ROOT / "examples"
@@ -60,24 +60,7 @@ def test_fan_sketch(tmp_path):
     )
     duties = run_tool([tmp_path / "a.out"], stdin=b"100 0 353 1023 353 0 900 1023").stdout.split()
     assert list(map(int, duties)) == pytest.approx([0, 0.3 * 255, 0.6 * 255, 255], abs=1.5)
-
-    places = (
-        "-hardware",
-        offline.arduino_core().parent.parent,
-        "-hardware",
-        "/usr/share/arduino-builder",
-    )
-    tools = "-tools", Path(require("avr-gcc")).parent, "-libraries", "libraries"
-    flags = (
-        "-prefs",
-        "compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__",
-        "-fqbn",
-        "arduino:avr:uno",
-    )
-    (tmp_path / "out").mkdir()
-    sketch = "-build-path", tmp_path / "out", EXAMPLES / "fan" / "fan.ino"
-    run_tool(["arduino-builder", *places, *tools, *flags, *sketch], cwd=tmp_path)
-    assert (tmp_path / "out" / "fan.ino.hex").stat().st_size > 1000
+    assert arduino_build(EXAMPLES / "fan" / "fan.ino", tmp_path).stat().st_size > 1000
 
 
 @pytest.mark.parametrize(("name", "goal"), [("tank", 0.7), ("pendulum", 0.0)])

@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import time
-from dataclasses import replace
 from itertools import starmap
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,7 +15,7 @@ from fuzzgen import model as m
 from fuzzgen.formats import dumps
 from fuzzgen.report.viewer import Viewer
 from tests.benchmarks.mcu import NAMES
-from tests.models import example, grid, rows_for, uncertain
+from tests.models import example, grid, rows_for, uncertain, with_output
 from tests.outside import MODELS
 from tests.tables import print_table
 
@@ -66,20 +65,17 @@ def beside_pyfuzzylite():
 def without_closed_form():
     plain = example("fan9")
 
-    def with_output(**options):
-        return replace(plain, outputs=(replace(plain.outputs[0], **options),))
-
     def row(name, system):
         rows = rows_for(system, 5000)
         building = seconds(lambda: fuzzgen.compile(system), 1)
         return name, f"{building:.1f}", f"{len(rows) / seconds(lambda: system(rows), 1):,.0f}"
 
     systems = {
-        "Implication by product": with_output(implication=m.PRODUCT),
-        "Aggregation by probor": with_output(aggregation=m.PROBOR),
-        "Bisector": with_output(defuzzifier=m.Defuzzifier.BISECTOR),
+        "Implication by product": with_output(plain, implication=m.PRODUCT),
+        "Aggregation by probor": with_output(plain, aggregation=m.PROBOR),
+        "Bisector": with_output(plain, defuzzifier=m.Defuzzifier.BISECTOR),
         "Mean of maxima of a sum": with_output(
-            defuzzifier=m.Defuzzifier.MEAN_OF_MAXIMA, aggregation=m.SUM
+            plain, defuzzifier=m.Defuzzifier.MEAN_OF_MAXIMA, aggregation=m.SUM
         ),
         "Interval type-2 centroid": uncertain(plain),
         "Type-3 centroid, 2 slices": uncertain(plain, stack=m.Stack(3, 2)),

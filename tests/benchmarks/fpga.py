@@ -17,8 +17,8 @@ from fuzzgen.toolchain import fpga
 from fuzzgen.toolchain.boards import BOARDS
 from tests.benchmarks.mcu import NAMES
 from tests.hardware import GRADE_PAIRS, NORMS, learned
-from tests.models import grid
-from tests.outside import EXTERNAL, MODELS
+from tests.models import example, grid
+from tests.outside import EXTERNAL
 from tests.tables import print_table
 
 SIZES = ["Core LUTs", "Flip-flops", "DSPs", "Block RAMs", "Whole design"]
@@ -40,7 +40,7 @@ def measured(name, system, board, folder):
 
 
 def examples():
-    return ((name, fuzzgen.load(MODELS / f"{name}.fis")) for name in NAMES)
+    return ((name, example(name)) for name in NAMES)
 
 
 def large_models(folder):

@@ -3,14 +3,12 @@
 import fuzzgen
 from fuzzgen.driver.measure import measure_mcu
 from tests.baseline import Inexpressible, measure_baseline
-from tests.outside import MODELS
+from tests.models import example
 from tests.tables import print_table
 
 NAMES = "fan9 pd49_sugeno pd49_mamdani boiler125 anfis16 cluster8x6 it2_pd25".split()
-COLUMNS = (
-    "Model | Error | AVR cycles | Plain float | Ratio | Flash | Stack | Flash for size "
-    "| Cycles for size | M0+ | M4 | RV32IMC"
-)
+COLUMNS = ["Model", "Error", "AVR cycles", "Plain float", "Ratio", "Flash", "Stack"]
+COLUMNS += ["Flash for size", "Cycles for size", "M0+", "M4", "RV32IMC"]
 
 
 def fastest(compiled, mcu):
@@ -20,7 +18,7 @@ def fastest(compiled, mcu):
 
 
 def row(name):
-    system = fuzzgen.load(MODELS / f"{name}.fis")
+    system = example(name)
     compiled, words = fuzzgen.compile(system), fuzzgen.compile(system, tune="arm")
     avr = fastest(compiled, "uno")
     small = measure_mcu(fuzzgen.compile(system, optimize="size"), "uno")
@@ -36,4 +34,4 @@ def row(name):
 
 
 if __name__ == "__main__":
-    print_table("Microcontrollers", COLUMNS.split(" | "), map(row, NAMES))
+    print_table("Microcontrollers", COLUMNS, map(row, NAMES))

@@ -12,12 +12,12 @@ from fuzzgen.driver.folder import BuildFolder
 from fuzzgen.toolchain import fpga, process
 from fuzzgen.toolchain.boards import BOARDS
 from tests import tools
-from tests.outside import MODELS
+from tests.models import example
 
 
 @pytest.fixture(scope="module")
 def compiled():
-    system = fuzzgen.load(MODELS / "pd49_sugeno.fis")
+    system = example("pd49_sugeno")
     return fuzzgen.compile(system, tune="fpga", input_bits=12, output_bits=12)
 
 

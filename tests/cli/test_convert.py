@@ -4,6 +4,7 @@ import fuzzgen
 from fuzzgen.cli import main
 from tests.corpus import expected
 from tests.formats.models import WORDY
+from tests.models import example
 from tests.outside import MODELS
 
 
@@ -12,7 +13,7 @@ def test_through_every_format_and_back(tmp_path):
     for suffix in (".fll", ".fcl", ".fis", ".toml"):
         source, path = path, tmp_path / f"fan{suffix}"
         assert main(["convert", str(source), "-o", str(path)]) == 0
-    first, last = fuzzgen.load(MODELS / "fan9.fis"), fuzzgen.load(path)
+    first, last = example("fan9"), fuzzgen.load(path)
     x = expected(MODELS / "fan9.fis").inputs
     assert last.rules == first.rules and np.allclose(last(x), first(x), rtol=1e-12)
 

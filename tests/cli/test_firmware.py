@@ -20,7 +20,7 @@ from fuzzgen.toolchain.process import ToolError, run_tool
 from tests import tools
 from tests.boards import DIALOGUE, avr_board, bootloader, hex_bytes, terminal
 from tests.hardware import write
-from tests.outside import MODELS
+from tests.models import example
 from tests.programs import codes, finish, port, tunable
 
 
@@ -33,7 +33,7 @@ def no_network(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="module")
 def compiled():
-    return fuzzgen.compile(fuzzgen.load(MODELS / "pd49_sugeno.fis"))
+    return fuzzgen.compile(example("pd49_sugeno"))
 
 
 @pytest.fixture
@@ -72,7 +72,7 @@ def test_an_uno_runs_it_and_agrees_with_the_reference(folder, tmp_path, monkeypa
     mean, worst = re.search(r"self-test: 0 mis.* mean (\S+) us, worst (\S+) us", said).groups()
     assert 5 < float(mean) <= float(worst) < 100
 
-    other = fuzzgen.compile(fuzzgen.load(MODELS / "pd49_sugeno.fis"), output_bits=12)
+    other = fuzzgen.compile(example("pd49_sugeno"), output_bits=12)
     assert check(other.write(tmp_path / "other").path, avr_board(image)) == 1
     assert "runs another build" in capsys.readouterr().err
 

@@ -15,17 +15,12 @@ from fuzzgen.driver.planner import Planner
 from fuzzgen.program import run
 from tests.checks import assert_within_tolerance, probes_of
 from tests.models import example, one_rule_each, system
+from tests.tools import contents
 
 
 @pytest.fixture(scope="module")
 def compiled():
     return fuzzgen.compile(example("pd49_sugeno"))
-
-
-def contents(folder):
-    return {
-        path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()
-    }
 
 
 def test_the_exhaustive_error_is_the_true_one():
@@ -179,7 +174,7 @@ def test_a_tolerance_out_of_reach_is_refused_with_the_input():
     model = system(
         [m.Gaussian(0.5, 1), m.Gaussian(0.5, 1 + 1e-11)], [m.Number(-1e12), m.Number(1e12)]
     )
-    model = replace(model, inputs=(*model.inputs, m.Input("unused", 0, 1, ())))
+    model = with_unused_input(model)
     with pytest.raises(ToleranceError, match=r"at x = .*--tolerance"):
         fuzzgen.compile(model, ranges={"y": (0, 10)})
 

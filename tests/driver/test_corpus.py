@@ -44,15 +44,7 @@ def test_type_1_corpus(path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "name",
-    [
-        "it2_aquaponic_ph.t2fis",
-        "it2_fuzzy_pid.t2fis",
-        "type2_pd_sugeno.fis",
-        "type2_pid_scaled.fis",
-    ],
-)
+@pytest.mark.parametrize("name", corpus.TYPE_2_NAMES)
 def test_type_2_corpus(name):
     assert_no_warnings(check(external("corpus") / name, 200_000))
 

@@ -2,19 +2,17 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 import serial
 
 import fuzzgen
-from fuzzgen.toolchain import offline
 from fuzzgen.toolchain.platformio import platformio
-from fuzzgen.toolchain.process import require, run_tool
+from fuzzgen.toolchain.process import run_tool
 from tests import tools
-from tests.boards import avr_board
+from tests.boards import arduino_build, avr_board
 from tests.hardware import write
-from tests.outside import MODELS
+from tests.models import example
 
 MAIN = """
 #include <stdio.h>
@@ -65,7 +63,7 @@ add_subdirectory("${library}/${entry}" model)
 
 @pytest.fixture(scope="module")
 def compiled():
-    return fuzzgen.compile(fuzzgen.load(MODELS / "fan9.fis"))
+    return fuzzgen.compile(example("fan9"))
 
 
 @pytest.fixture(scope="module")
@@ -115,19 +113,5 @@ def test_platformio_builds_the_example_with_the_library(library, compiled, tmp_p
 
 def test_arduinos_own_builder_builds_the_example(library, compiled, tmp_path):
     shutil.copytree(library, tmp_path / "libraries" / "fan9")
-    (tmp_path / "out").mkdir()
-    sketch = "libraries/fan9/examples/fan9_example/fan9_example.ino"
-    tools_folder = Path(require("avr-gcc")).parent
-    command = ["arduino-builder", "-hardware", offline.arduino_core().parent.parent]
-    command += ["-hardware", "/usr/share/arduino-builder", "-tools", tools_folder]
-    command += [
-        "-libraries",
-        "libraries",
-        "-fqbn",
-        "arduino:avr:uno",
-        "-build-path",
-        tmp_path / "out",
-    ]
-    command += ["-prefs", "compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__", sketch]
-    run_tool(command, cwd=tmp_path)
-    assert_prints_the_reference(first_line(tmp_path / "out" / "fan9_example.ino.hex"), compiled)
+    sketch = tmp_path / "libraries/fan9/examples/fan9_example/fan9_example.ino"
+    assert_prints_the_reference(first_line(arduino_build(sketch, tmp_path)), compiled)

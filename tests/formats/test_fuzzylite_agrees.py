@@ -15,6 +15,7 @@ from fuzzgen.model.rules import propositions
 from fuzzgen.toolchain.process import require
 from tests import corpus
 from tests.formats.models import EVERY_SHAPE, SHAPE_MODEL, WORDY
+from tests.models import example, rows_for
 
 SUFFIXES = [".fis", ".fll", ".fcl"]
 
@@ -43,11 +44,6 @@ def converted(system, path):
     with warnings.catch_warnings(record=True, action="always") as notes:
         fuzzgen.save(system, path)
     return " ".join(str(note.message) for note in notes)
-
-
-def uniform(system, count=12):
-    ends = np.array([(variable.low, variable.high) for variable in system.arguments])
-    return np.random.default_rng(0).uniform(*ends.T, (count, len(ends)))
 
 
 def firm(system, x):
@@ -108,7 +104,7 @@ def test_every_shape(shape, suffix, tmp_path):
         with pytest.raises(FormatError, match=r"cannot hold the .* 'odd'"):
             fuzzgen.save(system, written)
         return
-    notes, x = converted(system, written), uniform(system, 40)
+    notes, x = converted(system, written), rows_for(system, 40)
     assert np.allclose(fuzzgen.load(written)(x), system(x), atol=1e-9)
     if "needs fuzzylite 7" not in notes:
         assert_agrees(system, written, x)
@@ -118,20 +114,20 @@ def test_every_shape(shape, suffix, tmp_path):
 def test_hedges_formulas_chains_and_awkward_names(suffix, tmp_path):
     system, written = loads(WORDY), tmp_path / f"m{suffix}"
     assert "'Температура' is now Temperatura" in converted(system, written)
-    x = uniform(system, 40)
+    x = rows_for(system, 40)
     assert np.allclose(fuzzgen.load(written)(x), system(x), atol=1e-7)
     assert_agrees(system, written, x)
 
 
 @pytest.mark.parametrize("suffix", [".fis", ".fcl"])
 def test_we_read_what_fuzzylite_writes(suffix, tmp_path):
-    system = fuzzgen.load(corpus.MODELS / "fan9.fis")
+    system = example("fan9")
     text = fuzzgen.formats.dumps(system, ".fll")
     for hedge in ("extremely", "seldom", "not very", "somewhat"):
         text = re.sub(r"(rule: if \w+ is) (\w+ and)", rf"\1 {hedge} \2", text, count=1)
     (tmp_path / "a.fll").write_text(text)
     fuzzylite("-i", tmp_path / "a.fll", "-of", suffix[1:], "-o", tmp_path / f"b{suffix}")
-    x = uniform(system, 200)
+    x = rows_for(system, 200)
     hedged = fuzzgen.load(tmp_path / "a.fll")(x)
     assert not np.allclose(hedged, system(x))
     assert np.allclose(fuzzgen.load(tmp_path / f"b{suffix}")(x), hedged)

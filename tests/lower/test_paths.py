@@ -13,7 +13,7 @@ from fuzzgen.model.settings import tuned
 from fuzzgen.program import run
 from tests.checks import assert_within_tolerance, probes_of
 from tests.fuzz.systems import PARAMETRIC
-from tests.models import ALL_SHAPES, example, grid, uncertain, with_and
+from tests.models import ALL_SHAPES, example, grid, uncertain, with_and, with_output
 
 slow = pytest.mark.slow
 TUNABLE_NORMS = {
@@ -97,13 +97,8 @@ def test_every_shape_as_an_input_and_as_an_output(shape):
 )
 @pytest.mark.parametrize("aggregation", first_quick(["max", "sum", "probor", "bounded_sum"]))
 def test_defuzzifiers(way, aggregation):
-    model = example("fan9")
-    output = replace(
-        model.outputs[0],
-        defuzzifier=m.Defuzzifier(way),
-        aggregation=m.parse_aggregation(aggregation),
-    )
-    check(replace(model, outputs=(output,)), tolerance=0.005)
+    changes = {"defuzzifier": m.Defuzzifier(way), "aggregation": m.parse_aggregation(aggregation)}
+    check(with_output(example("fan9"), **changes), tolerance=0.005)
 
 
 @pytest.mark.parametrize("norm", first_quick(PARAMETRIC[2:] + PARAMETRIC[:2]))

@@ -12,22 +12,13 @@ from fuzzgen.model import PRODUCT, SUM, Footprint, Number, Reducer, Stack
 from fuzzgen.program import Builder, run
 from fuzzgen.program.operations import Lookup, Multiply
 from fuzzgen.program.statements import Assign, walk
-from tests.models import grid
-from tests.outside import MODELS
+from tests.models import example, grid, with_output
 from tests.programs import finish, port
-
-
-def load(name):
-    return fuzzgen.load(MODELS / f"{name}.fis")
 
 
 def with_rules(system, change):
     (block,) = system.blocks
     return replace(system, blocks=(replace(block, rules=tuple(change(block.rules))),))
-
-
-def with_output(system, **changes):
-    return replace(system, outputs=(replace(system.outputs[0], **changes),))
 
 
 def with_intervals(system):
@@ -54,20 +45,20 @@ def compile_ranked(system):
 
 @pytest.mark.parametrize(("name", "multipliers"), [("pd49_mamdani", 20), ("it2_pd25", 28)])
 def test_few_multipliers_serve_all_conclusions(name, multipliers):
-    compiled = compile_ranked(load(name))
+    compiled = compile_ranked(example(name))
     assert estimate(plan(compiled.program, compiled.options.hardware)).multipliers <= multipliers
 
 
 VARIANTS = {
-    "weights": lambda: with_rules(load("pd49_mamdani"), weighted),
+    "weights": lambda: with_rules(example("pd49_mamdani"), weighted),
     "a missing rule": lambda: with_rules(
-        load("pd49_mamdani"), lambda rules: rules[:9] + rules[10:]
+        example("pd49_mamdani"), lambda rules: rules[:9] + rules[10:]
     ),
-    "sums": lambda: with_output(load("pd49_mamdani"), implication=PRODUCT, aggregation=SUM),
-    "intervals": lambda: with_intervals(load("it2_pd25")),
-    "nie-tan": lambda: with_output(load("it2_pd25"), reducer=Reducer.NIE_TAN),
-    "bmm": lambda: with_output(load("it2_pd25"), reducer=Reducer.BMM),
-    "type-3": lambda: replace(load("it2_pd25"), stack=Stack(3, 2)),
+    "sums": lambda: with_output(example("pd49_mamdani"), implication=PRODUCT, aggregation=SUM),
+    "intervals": lambda: with_intervals(example("it2_pd25")),
+    "nie-tan": lambda: with_output(example("it2_pd25"), reducer=Reducer.NIE_TAN),
+    "bmm": lambda: with_output(example("it2_pd25"), reducer=Reducer.BMM),
+    "type-3": lambda: replace(example("it2_pd25"), stack=Stack(3, 2)),
 }
 
 

@@ -1,3 +1,4 @@
+import os
 import shutil
 import threading
 
@@ -14,12 +15,13 @@ def browser():
     options.binary_location = shutil.which("chromium") or ""
     for flag in (
         "--headless",
-        "--no-sandbox",
         "--disable-dev-shm-usage",
         "--window-size=1400,1000",
         "--disable-background-networking",
     ):
         options.add_argument(flag)
+    if os.geteuid() == 0:
+        options.add_argument("--no-sandbox")  # Chromium refuses to start as root without it.
     options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
     with webdriver.Chrome(options, Service(shutil.which("chromedriver"))) as driver:
         yield driver

@@ -1,6 +1,5 @@
 """`simulate` on Verilog that is wrong, broken or stuck, and under Verilator."""
 
-import os
 import re
 
 import pytest
@@ -9,13 +8,13 @@ import fuzzgen
 from fuzzgen.cli import main
 from fuzzgen.toolchain import process
 from fuzzgen.toolchain.process import require, run_tool
-from tests.outside import MODELS
-from tests.tools import HungTool
+from tests.models import example
+from tests.tools import HungTool, fake_tool
 
 
 @pytest.fixture(scope="module")
 def compiled():
-    return fuzzgen.compile(fuzzgen.load(MODELS / "pd49_sugeno.fis"))
+    return fuzzgen.compile(example("pd49_sugeno"))
 
 
 @pytest.fixture
@@ -72,9 +71,7 @@ def test_verilator_runs_if_it_is_recent_and_is_refused_if_not(folder, capsys):
 def test_a_simulators_scripts_get_our_python_whatever_the_path_has(folder, tmp_path, monkeypatch):
     scripts = {"python3": "exit 1", "iverilog": f'python3 -c "" && exec {require("iverilog")} "$@"'}
     for name, text in scripts.items():
-        (tmp_path / name).write_text(f"#!/bin/sh\n{text}\n")
-        (tmp_path / name).chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+        fake_tool(tmp_path, name, text, monkeypatch)
     assert main(["simulate", str(folder), "--vectors", "10"]) == 0
 
 

@@ -9,7 +9,7 @@ from fuzzgen.program import run
 from fuzzgen.toolchain.rtl import run_verilog
 from tests import corpus
 from tests.hardware import options_for
-from tests.outside import MODELS
+from tests.models import example
 
 CLOCKS = 40_000
 
@@ -34,7 +34,7 @@ def test_every_model_with_expected_values(path, tmp_path):
 def test_settings_that_change_with_every_sample(interval, bus, tmp_path, monkeypatch):
     options_for(interval, monkeypatch)
     tunable = {"rule5": (0.5, 1), "u.NB": (-1, -0.5)}
-    system = fuzzgen.load(MODELS / "pd49_sugeno.fis")
+    system = example("pd49_sugeno")
     compiled = fuzzgen.compile(system, tunable=tunable, tune="fpga", interval=interval, bus=bus)
     assert len(compiled.program.parameters) == 2
     assert_verilog_matches(compiled, tmp_path)

@@ -4,7 +4,9 @@ import pytest
 import fuzzgen
 from fuzzgen.formats import FormatError, dumps, loads
 from fuzzgen.model import Reducer
-from tests.outside import MODELS, external
+from tests.corpus import TYPE_2_NAMES
+from tests.models import example, rows_for
+from tests.outside import external
 
 PLAIN = """[System]
 Name='mixer'
@@ -129,24 +131,15 @@ def test_faults_have_their_line(edits, message):
 
 
 def test_type2_files_come_back_as_they_were():
-    system = fuzzgen.load(MODELS / "it2_pd25.fis")
+    system = example("it2_pd25")
     assert (system.type, system.outputs[0].reducer) == (2, Reducer.KARNIK_MENDEL)
     assert "'NB':'trimf',[-1.6 -1 -0.4],[0.8],[0.2 0.2]" in dumps(system, ".fis")
     assert loads(dumps(system, ".fis"), ".fis") == system
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "it2_aquaponic_ph.t2fis",
-        "it2_fuzzy_pid.t2fis",
-        "type2_pd_sugeno.fis",
-        "type2_pid_scaled.fis",
-    ],
-)
+@pytest.mark.parametrize("name", TYPE_2_NAMES)
 def test_other_peoples_type2_files_convert(name):
     system = fuzzgen.load(external("corpus") / name)
-    ends = np.array([(variable.low, variable.high) for variable in system.inputs])
-    x = np.random.default_rng(0).uniform(*ends.T, (300, len(ends)))
+    x = rows_for(system, 300)
     assert system.type == 2
     assert np.allclose(loads(dumps(system, ".fis"), ".fis")(x), system(x), atol=1e-9)
