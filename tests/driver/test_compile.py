@@ -101,6 +101,18 @@ def test_no_rule_fires_at_the_very_foot_of_a_partition(bits, tune):
     assert run(program, [[top - 1, 0], [top, 0]])[:, -1].tolist() == [1, 0]
 
 
+def test_a_curved_grade_of_zero_fires_no_rule():
+    falling = m.Term("t", m.make_shape("z", [-0.2, 0.78]))
+    a = m.Input("a", 0, 1, (m.Term("other", m.make_shape("spike", [0.2, 1.86])), falling))
+    b = m.Input("b", 0, 1, (m.Term("t", m.make_shape("spike", [0.2, 1.236])),))
+    conditions = m.And((m.Is("b", "t"), m.Is("a", "t"))), m.Is("a", "t")
+    rules = (m.Rule(c, (m.Conclusion("y", f"t{k}"),)) for k, c in enumerate(conditions))
+    outputs = one_rule_each([m.Number(9), m.Number(2)]).outputs
+    model = m.System("zero", (a, b), outputs, (m.RuleBlock(tuple(rules)),))
+    program = fuzzgen.compile(model, input_bits=1).program
+    assert run(program, [[0, 0], [1, 0], [1, 1]])[:, -1].tolist() == [1, 0, 0]
+
+
 def test_a_tunable_constant_beside_a_long_formula_in_a_loop():
     inputs = tuple(m.Input(f"x{k}", 0, 1, ()) for k in range(3))
     line = m.Linear(tuple((variable.name, 2) for variable in inputs), 1)

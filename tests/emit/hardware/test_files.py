@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 
 from fuzzgen.emit.hardware import BUSES, HardwareOptions, sources
-from fuzzgen.program import run
+from fuzzgen.program import Builder, run
 from fuzzgen.toolchain.process import run_tool
 from fuzzgen.toolchain.rtl import run_verilog
 from tests.hardware import options_for, write_sources
-from tests.programs import SAMPLES, codes, guarded, nested, tunable
+from tests.programs import SAMPLES, codes, finish, guarded, nested, port, tunable
 
 
 def lint(*paths):
@@ -64,6 +64,16 @@ def test_ports_keep_their_names_and_users_text_stays_a_comment(tmp_path):
     ports = re.search(r"^module tunable\((.*?)\)", text, re.M | re.S)[1].replace(",", " ").split()
     assert {"in_x0", "params_gain", "params_offset", "out_y0", "out_fired"} < set(ports)
     lint(tmp_path / "hdl" / "tunable.v")
+
+
+def test_the_logic_of_a_threshold_is_printed_once():
+    def size(count):
+        builder = Builder()
+        limits = range(7777, 1 << 24, (1 << 24) // count)
+        program = finish(builder, "knots", [builder.input(port("x", 24)).locate("knots", limits)])
+        return len(sources(program, HardwareOptions())["hdl/knots.v"])
+
+    assert size(15) < 15 / 7 * size(7)
 
 
 def test_the_files_are_the_same_each_time():
