@@ -139,6 +139,7 @@ def regions(shapes: tuple[Shape, ...], low: float, high: float) -> dict[frozense
     }
 
 
+@lru_cache(maxsize=1024)
 def whole(shape: Shape, low: float, high: float) -> Profile | None:
     """The profile of one shape alone; None if it has no area in the range."""
     return regions((shape,), low, high).get(frozenset([0]))
