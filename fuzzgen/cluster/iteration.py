@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuzzgen.cluster.points import Floats, Points, times
+from fuzzgen.cluster.points import Floats, Points, by_fours
 
 Weigh = Callable[[Floats], Sequence[Floats]]
 """From squared distances to one matrix of weights, or to a lower and an upper one."""
@@ -22,8 +22,9 @@ def _quotient(sums: Floats, masses: Floats, old: Floats) -> Floats:
 def weighted_means(points: Points, bounds: Floats, weigh: Weigh) -> Floats:
     sums, masses = np.zeros(bounds.shape), np.zeros((*bounds.shape[:2], 1))
     for rows, distances in points.distances(bounds.mean(axis=0)):
+        x = points.x[rows]
         for bound, weights in enumerate(weigh(distances)):
-            sums[bound] += times(weights, points.x[rows])
+            sums[bound] += (by_fours(weights, x.shape[1]) @ x)[: len(weights)]
             masses[bound, :, 0] += weights.sum(axis=1)
     return _quotient(sums, masses, bounds)
 

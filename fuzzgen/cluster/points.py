@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
-_CELLS_PER_CHUNK = 1 << 18
+_CELLS_PER_CHUNK = 1 << 17
 
 
 def chunks(count: int, width: int) -> Iterator[slice]:
@@ -15,12 +15,10 @@ def chunks(count: int, width: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, count, size))
 
 
-def times(left: Floats, right: Floats) -> Floats:
-    """A matrix product. BLAS takes rows by fours, and three left over cost more than four."""
-    if len(left) % 4 != 3 or min(right.shape) < 16:
-        return left @ right
-    product: Floats = np.concatenate([left, left[:1]]) @ right
-    return product[:-1]
+def by_fours(clusters: Floats, features: int) -> Floats:
+    """With a spare row where it pays: BLAS takes them by fours, and three cost more than four."""
+    spare = len(clusters) % 4 == 3 and features >= 16
+    return np.concatenate([clusters, clusters[:1]]) if spare else clusters
 
 
 class Points:
@@ -48,10 +46,10 @@ class Points:
         """Never 0. Expanded about the mean, so that an offset in the data cancels nothing."""
         centred = centers - self.mean
         constant = np.einsum("ij,ij->i", centred, centred + 2 * self.mean)[:, None]
-        scaled = -2 * centred
+        # With rows on the left, BLAS reads them where they lie, and does not repack them first.
+        scaled = np.ascontiguousarray(-2 * by_fours(centred, self.x.shape[1]).T)
         for rows in chunks(len(self), len(centers) + self.x.shape[1]):
-            squared = times(scaled, self.x[rows].T)
-            squared += constant
+            squared = np.add((self.x[rows] @ scaled).T[: len(centers)], constant, order="C")
             squared += self._norms[rows]
             yield rows, np.maximum(squared, 1e-30 * self.variance, out=squared)
 
