@@ -4,6 +4,9 @@ DEMO := build/demo
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal
 BENCHMARKS := $(filter-out __init__,$(basename $(notdir $(wildcard tests/benchmarks/*.py))))
 
+# Packages are installed without bytecode, so unless Python writes it, every command starts 1 s later.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: setup setup-tests demo test test-all fuzz bench lint clean
 
 .venv/installed: pyproject.toml constraints.txt
