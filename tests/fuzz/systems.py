@@ -2,10 +2,12 @@
 
 from dataclasses import fields, replace
 from itertools import product
+from unittest.mock import patch
 
 from hypothesis import HealthCheck, Phase, assume, given, seed
 from hypothesis import settings as configured
 from hypothesis import strategies as st
+from hypothesis.internal.conjecture.providers import HypothesisProvider
 
 from fuzzgen import model as m
 from fuzzgen.model.catalog import SHAPES
@@ -269,6 +271,8 @@ def numbered_build(number):
     def draw(build):
         found.append(build)
 
-    draw()
+    # Hypothesis would mix in constants from whichever of our modules earlier tests have imported.
+    with patch.object(HypothesisProvider, "_maybe_draw_constant", return_value=None):
+        draw()
     # The first is always the plainest.
     return found[-1]
