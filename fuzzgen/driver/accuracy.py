@@ -16,6 +16,7 @@ MOST_EXHAUSTIVE_CODES = 1 << 24
 SAMPLED_LIMIT = 0.9
 _ROWS_AT_ONCE = 1 << 18
 _CLIMBING_STEPS = 10
+_ROWS_FOR_A_JUMP = 16
 
 
 @dataclass(frozen=True)
@@ -99,10 +100,21 @@ class Search:
                 self.try_codes(probes.every(start, start + _ROWS_AT_ONCE))
 
     def sample(self, probes: Probes, fresh: Truth, climbing_rows: int) -> None:
-        """Fresh rows, and then local refinement from the worst of them."""
+        """Fresh rows, local refinement from the worst of them, and both sides of any jump."""
         ratios = self.try_truth(fresh)
         if self.passes:
             probes.climb(self.try_codes, fresh.codes, ratios, _CLIMBING_STEPS, climbing_rows)
+        if self.passes:
+            # A jump that is out of place errs on a strip too thin for sampling, next to the jump.
+            starts = fresh.codes[: climbing_rows // _ROWS_FOR_A_JUMP]
+            if len(sides := probes.astride_jumps(self._in_jumps, starts)):
+                self.try_codes(sides)
+
+    def _in_jumps(self, codes: Integers) -> Floats:
+        """The program's values, in units of the least change that rounding cannot explain."""
+        judge, results = self.judge, run(self.program, codes)
+        shares = np.column_stack([judge.values(results) / judge.spans, 2 * results[:, -1]])
+        return np.asarray(shares / (2 * np.append(judge.bounds, judge.bounds.min())))
 
     def accuracy(self, *, exhaustive: bool) -> Accuracy:
         judge, worst = self.judge, []

@@ -107,6 +107,29 @@ class Probes:
         rows = np.vstack([corners, np.stack(kinds, axis=1).reshape(-1, len(self.tops))])
         return self._with_settings(rows[:count])
 
+    def astride_jumps(self, measure: Callable[[Integers], Floats], rows: Integers) -> Integers:
+        """Neighbouring rows between which a column of `measure` changes by more than 1.
+
+        They are found by halving the way between pairs of `rows`, toward the greater change.
+        """
+        ends, inputs = np.array([rows, np.roll(rows, len(rows) // 2, axis=0)]), len(self.tops)
+        ends[1, :, inputs:] = rows[:, inputs:]
+        # Some run along the border, where a jump has no codes beyond to excuse it.
+        pinned = self.random.random((len(rows), inputs)) < 0.5 / inputs
+        borders = self.tops * self.random.integers(0, 2, pinned.shape)
+        ends[..., :inputs] = np.where(pinned, borders, ends[..., :inputs])
+        values = np.array([measure(end) for end in ends])
+        for _ in range(int(self.tops.max()).bit_length() + 1):
+            middle, pairs = ends.sum(axis=0) // 2, np.arange(ends.shape[1])
+            found = measure(middle)
+            calmer = np.abs(values - found).max(axis=2).argmin(axis=0)
+            ends[calmer, pairs], values[calmer, pairs] = middle, found
+            abrupt = np.abs(values[0] - values[1]).max(axis=1) > 1
+            ends, values = ends[:, abrupt], values[:, abrupt]
+            if not abrupt.any():
+                break
+        return np.unique(np.vstack(list(ends)), axis=0)
+
     def climb(
         self,
         score: Callable[[Integers], Floats],
